@@ -1,0 +1,35 @@
+#include "cli/command.hpp"
+
+#include "core/parameter.hpp"
+
+namespace ballast {
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+    return has(name) ? given.at(name) : std::vector<std::string>{};
+}
+
+std::string Arguments::text(const std::string& name, const std::string& fallback) const {
+    return has(name) ? given.at(name).back() : fallback;
+}
+
+std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t low,
+                                               std::int64_t high) const {
+    if (!has(name)) return std::nullopt;
+    const Parameter option = Parameter::integer(name, Role::method, low, low, high, "1", "");
+    return std::get<std::int64_t>(option.accept(text(name)));
+}
+
+std::vector<Command> commands() {
+    return {
+        // place
+
+        // schedule
+
+        // inspect
+
+        // report
+
+    };
+}
+
+}  // namespace ballast

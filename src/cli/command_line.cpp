@@ -1,0 +1,70 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "core/error.hpp"
+#include "core/registry.hpp"
+#include "core/text.hpp"
+
+namespace ballast {
+namespace {
+
+void describe_command(CLI::App& app, const Command& command, Arguments& arguments) {
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.help);
+    subcommand.footer("Examples:\n  " + join(command.examples, "\n  "));
+    for (const Option& option : command.options) {
+        const std::string name(split(option.names, ',').back());
+        if (option.takes == Takes::nothing) {
+            subcommand.add_flag_callback(
+                option.names, [&arguments, name] { arguments.given[name]; }, option.help);
+            continue;
+        }
+        const auto keep = [&arguments, name](const CLI::results_t& values) {
+            arguments.given[name] = values;
+            return true;
+        };
+        CLI::Option* added = subcommand.add_option(option.names, keep, option.help);
+        added->type_name(option.placeholder)->required(option.required);
+        if (option.takes != Takes::many) continue;
+        added->take_all();
+        if (!name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
+    }
+}
+
+int parse_and_run(int argc, char** argv) {
+    CLI::App app("Ballast runs load-balancing and scheduling experiments on MPI ranks.", "ballast");
+    app.set_version_flag("--version", "ballast");
+    app.footer("Each command has its own --help, with examples.");
+    app.require_subcommand(1);
+    const std::vector<Command> all = commands();
+    Arguments arguments;
+    for (const Command& command : all) describe_command(app, command, arguments);
+    if (argc < 2) throw InputError("{}", app.help());
+    if (argv[1][0] != '-') named(all, argv[1], "command");
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        throw InputError("{}; see --help", error.what());
+    }
+    return named(all, app.get_subcommands().front()->get_name(), "command").run(arguments);
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+    try {
+        const int status = parse_and_run(argc, argv);
+        if (std::fflush(stdout) != 0) throw Failure("cannot write the output: {}", system_reason());
+        return status;
+    } catch (const InputError& error) {
+        fmt::print(stderr, "{}\n", error.what());
+        return exit_bad_input;
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "{}\n", error.what());
+        return exit_failure;
+    }
+}
+
+}  // namespace ballast

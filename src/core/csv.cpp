@@ -1,0 +1,198 @@
+#include "core/csv.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+
+#include "core/error.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+
+namespace ballast {
+namespace {
+
+// RFC 4180 records. Boost.Tokenizer reads backslash escapes, not the doubled quotes of spreadsheets.
+class CsvRecords {
+public:
+    CsvRecords(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+
+    bool next() {
+        if (rest_.empty()) return false;
+        line_ = next_line_;
+        fields_.clear();
+        while (read_field() == separator_) {
+        }
+        return true;
+    }
+    const std::vector<std::string>& fields() const { return fields_; }
+    std::size_t line() const { return line_; }
+    bool quote_is_open() const { return quote_is_open_; }
+
+private:
+    char take() {
+        const char c = rest_.front();
+        rest_.remove_prefix(1);
+        if (c == '\r' && rest_.starts_with('\n')) rest_.remove_prefix(1);
+        if (c != '\r' && c != '\n') return c;
+        ++next_line_;
+        return '\n';
+    }
+
+    // Returns what ended the field.
+    char read_field() {
+        std::string field;
+        char end = '\n';
+        while (!rest_.empty()) {
+            const char c = take();
+            if (c == '"' && quote_is_open_) {
+                quote_is_open_ = rest_.starts_with('"');
+                if (quote_is_open_) field += take();
+            } else if (c == '"' && trim(field).empty()) {
+                quote_is_open_ = true;
+            } else if (!quote_is_open_ && (c == separator_ || c == '\n')) {
+                end = c;
+                break;
+            } else {
+                field += c;
+            }
+        }
+        fields_.emplace_back(trim(field));
+        return end;
+    }
+
+    std::string_view rest_;
+    char separator_;
+    std::vector<std::string> fields_;
+    std::size_t line_ = 0;
+    std::size_t next_line_ = 1;
+    bool quote_is_open_ = false;
+};
+
+struct CsvHeader {
+    CsvRecords records;  // standing at the header
+    char separator;
+    std::vector<std::string> names;
+};
+
+// The header is the first row that names every required column, under any of the separators.
+CsvHeader find_csv_header(const std::string& path, std::string_view text,
+                          const std::vector<std::string>& required) {
+    constexpr int rows_searched = 100;
+    std::string complaint = fmt::format("{}: no header row", path);
+    std::size_t most_found = 0;
+    for (const char separator : {',', ';', '\t', '|'}) {
+        CsvRecords records(text, separator);
+        for (int row = 0; row < rows_searched && records.next(); ++row) {
+            std::vector<std::string> names;
+            for (const std::string& field : records.fields()) names.push_back(normal_name(field));
+            std::vector<std::string> missing;
+            for (const std::string& name : required)
+                if (std::find(names.begin(), names.end(), name) == names.end()) missing.push_back(name);
+            if (missing.empty()) return {records, separator, names};
+            if (required.size() - missing.size() <= most_found) continue;
+            most_found = required.size() - missing.size();
+            complaint = fmt::format("{}:{}: the header lacks {}", path, records.line(), join(missing, ", "));
+        }
+    }
+    throw InputError("{}; the columns needed are {}", complaint, join(required, ", "));
+}
+
+std::optional<double> parse_decimal_comma(std::string_view text) {
+    if (text.find('.') != std::string_view::npos) return std::nullopt;
+    std::string pointed(text);
+    std::replace(pointed.begin(), pointed.end(), ',', '.');
+    return parse_real(pointed);
+}
+
+// "1,234" is a little over one in Germany and over a thousand in Britain.
+bool may_be_thousands(std::string_view number) {
+    const std::size_t comma = number.find(',');
+    return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number[0] != '0';
+}
+
+}  // namespace
+
+CsvFile::CsvFile(const std::string& path, const std::vector<std::string>& required,
+                 const std::vector<std::string>& optional)
+    : path_(path), columns_(required) {
+    columns_.insert(columns_.end(), optional.begin(), optional.end());
+    const std::string content = read_text(path);
+    auto [records, separator, header] = find_csv_header(path, content, required);
+    separator_ = separator;
+    while (header.back().empty()) header.pop_back();
+    std::vector<std::size_t> positions;
+    for (const std::string& column : columns_) {
+        if (std::count(header.begin(), header.end(), column) > 1)
+            throw InputError("{}:{}: two columns are named {}", path, records.line(), column);
+        positions.push_back(std::find(header.begin(), header.end(), column) - header.begin());
+    }
+    while (records.next()) {
+        if (records.quote_is_open()) throw InputError("{}:{}: a quote is never closed", path, records.line());
+        const auto& fields = records.fields();
+        std::size_t filled = fields.size();
+        while (filled > 0 && fields[filled - 1].empty()) --filled;
+        if (filled == 0) continue;
+        if (filled > header.size())
+            throw InputError("{}:{}: {} values under {} columns; quote any value that holds \"{}\"", path,
+                             records.line(), filled, header.size(), separator);
+        lines_.push_back(records.line());
+        for (const std::size_t position : positions) {
+            if (position < filled) cells_ += fields[position];
+            cell_ends_.push_back(cells_.size());
+        }
+    }
+    if (rows() == 0) throw InputError("{}: no rows under the header", path);
+    choose_decimal_mark();
+}
+
+// Commas are decimal marks when some number can be read in no other way, or when semicolons separate
+// the cells (spreadsheets use those because of decimal commas) and no number has a point.
+void CsvFile::choose_decimal_mark() {
+    bool has_comma = false;
+    bool has_point = false;
+    for (std::size_t row = 0; row < rows(); ++row) {
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            const std::string_view cell = text(row, column);
+            if (columns_[column] == "name") continue;
+            has_point = has_point || cell.find('.') != std::string_view::npos;
+            if (cell.find(',') == std::string_view::npos || !parse_decimal_comma(cell)) continue;
+            has_comma = true;
+            decimal_comma_ = decimal_comma_ || !may_be_thousands(cell);
+        }
+    }
+    decimal_comma_ = decimal_comma_ || (separator_ == ';' && has_comma && !has_point);
+}
+
+std::string CsvFile::place(std::size_t row) const { return fmt::format("{}:{}", path_, lines_[row]); }
+
+std::string_view CsvFile::text(std::size_t row, std::size_t column) const {
+    const std::size_t cell = row * columns_.size() + column;
+    const std::size_t start = cell == 0 ? 0 : cell_ends_[cell - 1];
+    return std::string_view(cells_).substr(start, cell_ends_[cell] - start);
+}
+
+double CsvFile::number(std::size_t row, std::size_t column) const {
+    const std::string_view cell = text(row, column);
+    if (const auto value = decimal_comma_ ? parse_decimal_comma(cell) : parse_real(cell)) return *value;
+    if (cell.empty()) throw InputError("{}: {} is empty", place(row), columns_[column]);
+    const bool has_mark = cell.find(decimal_comma_ ? '.' : ',') != std::string_view::npos;
+    throw InputError("{}: {} is \"{}\", which is not a number{}", place(row), columns_[column],
+                     printable(cell),
+                     has_mark ? "; use one decimal mark throughout, and no thousands separators" : "");
+}
+
+std::vector<std::string> CsvFile::names(std::size_t column) const {
+    std::vector<std::string> names;
+    std::unordered_map<std::string_view, std::size_t> first_row(rows());
+    for (std::size_t row = 0; row < rows(); ++row) {
+        const std::string_view name = text(row, column);
+        if (name.empty()) throw InputError("{}: {} is empty", place(row), columns_[column]);
+        if (const auto [first, is_new] = first_row.emplace(name, row); !is_new)
+            throw InputError("{}: \"{}\" is already the {} on line {}", place(row), printable(name),
+                             columns_[column], lines_[first->second]);
+        names.emplace_back(name);
+    }
+    return names;
+}
+
+}  // namespace ballast

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ballast {
+
+// A table as people save it: commas, semicolons or tabs, quotes, any line ends, empty rows, a title above
+// the header, and columns in any order and letter case. Other columns are ignored.
+class CsvFile {
+public:
+    // Columns are numbered as listed here: the required, then the optional. Throws InputError.
+    CsvFile(const std::string& path, const std::vector<std::string>& required,
+            const std::vector<std::string>& optional = {});
+
+    std::size_t rows() const { return lines_.size(); }
+    // "nodes.csv:7", to start a message.
+    std::string place(std::size_t row) const;
+
+    // Empty for an empty cell or an absent column.
+    std::string_view text(std::size_t row, std::size_t column) const;
+    // Throws InputError if the cell is empty or not a finite number.
+    double number(std::size_t row, std::size_t column) const;
+    // The cells of a column, checked to be filled in and distinct.
+    std::vector<std::string> names(std::size_t column) const;
+
+private:
+    void choose_decimal_mark();
+
+    std::string path_;
+    std::vector<std::string> columns_;
+    char separator_ = ',';
+    bool decimal_comma_ = false;
+    std::vector<std::size_t> lines_;
+    std::string cells_;
+    std::vector<std::size_t> cell_ends_;
+};
+
+}  // namespace ballast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace ballast {
+
+inline constexpr std::size_t max_input_bytes = std::size_t{1} << 30;
+
+// A user's file, unpacked if it is gzipped. Throws InputError, also past `limit` unpacked bytes.
+std::string read_bytes(const std::string& path, std::size_t limit = max_input_bytes);
+
+// The same, checked to be UTF-8, and without a byte-order mark.
+std::string read_text(const std::string& path, std::size_t limit = max_input_bytes);
+
+void write_file(const std::string& path, std::string_view content);
+
+// The line, counted from 1, that holds the byte at `offset`.
+std::size_t line_at(std::string_view text, std::size_t offset);
+
+}  // namespace ballast

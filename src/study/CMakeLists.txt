@@ -1,0 +1,6 @@
+ballast_layer(study PUBLIC ballast::core PRIVATE tomlplusplus::tomlplusplus OpenSSL::Crypto)
+foreach(layer placement workflow workload node balancers sim failover)
+    if(TARGET ballast::${layer})
+        target_link_libraries(ballast_study PUBLIC ballast::${layer})
+    endif()
+endforeach()

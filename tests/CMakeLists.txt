@@ -1,0 +1,17 @@
+find_package(Catch2 CONFIG REQUIRED)
+
+add_library(test_support STATIC support/catch_main.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC BALLAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC Catch2::Catch2 ballast::core)
+
+# One program for each layer's tests. The tests' own code is not worth the time to optimise.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(suite ${suites})
+    file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
+    add_executable(test_${suite} ${sources})
+    target_link_libraries(test_${suite} PRIVATE test_support ballast::${suite})
+    target_compile_options(test_${suite} PRIVATE -O0)
+    add_test(NAME unit_${suite} COMMAND test_${suite})
+endforeach()
+target_compile_options(test_support PRIVATE -O0)
