@@ -1,0 +1,1 @@
+ballast_layer(workload PUBLIC ballast::core PRIVATE OpenSSL::Crypto)
