@@ -1,0 +1,1 @@
+ballast_layer(balancers PUBLIC ballast::node)

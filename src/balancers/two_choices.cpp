@@ -1,0 +1,83 @@
+// Mitzenmacher's power of two choices: ask a few distinct random nodes, and join the shortest queue.
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "node/balancer.hpp"
+#include "node/tickets.hpp"
+
+namespace ballast {
+namespace two_choices {
+
+constexpr std::size_t max_choices = 16;
+
+struct Probe {
+    Ticket ticket;
+};
+struct Answer {
+    Ticket ticket;
+    std::uint32_t load;
+};
+
+class TwoChoices : public Handles<TwoChoices, Probe, Answer> {
+public:
+    struct Shared {
+        Shared(const Settings& settings, const Cluster&) : choices(settings.integer("choices")) {}
+        std::size_t choices;
+    };
+    explicit TwoChoices(const Shared& shared) : choices_(shared.choices) {}
+
+    void arrived(Context& context, Task task) override {
+        const std::size_t count = std::min(choices_, context.up_nodes().size());
+        const Ticket ticket = polls_.open({task, static_cast<std::uint32_t>(count)});
+        std::array<NodeId, max_choices> asked;
+        for (auto end = asked.begin(); end != asked.begin() + count;) {
+            *end = context.random_node();
+            if (std::find(asked.begin(), end, *end) == end) context.send(*end++, Probe{ticket});
+        }
+    }
+
+    void on(Context& context, NodeId peer, Probe probe) {
+        context.send(peer, Answer{probe.ticket, context.load()});
+    }
+
+    void on(Context& context, NodeId peer, Answer answer) {
+        Poll* poll = polls_.find(answer.ticket);
+        if (poll == nullptr) return;
+        // A faster node works off the same queue sooner.
+        const double wait = (answer.load + 1) / context.cluster().speed(peer);
+        if (wait < poll->least_wait) {
+            poll->least_wait = wait;
+            poll->best = peer;
+        }
+        if (--poll->unanswered > 0) return;
+        const Poll decided = polls_.close(answer.ticket);
+        context.migrate(decided.best, decided.task);
+    }
+
+    void peer_failed(Context& context, NodeId) override {
+        for (const Poll& poll : polls_.close_all()) arrived(context, poll.task);
+    }
+    void recovered(Context& context, NodeId, Task task) override { arrived(context, task); }
+
+private:
+    struct Poll {
+        Task task;
+        std::uint32_t unanswered = 0;
+        NodeId best = 0;
+        double least_wait = std::numeric_limits<double>::infinity();
+    };
+    std::size_t choices_;
+    Tickets<Poll> polls_;
+};
+
+}  // namespace two_choices
+
+BalancerEntry two_choices_balancer() {
+    return describe<two_choices::TwoChoices>(
+        "two_choices", "Each new task probes two random nodes and joins the shorter queue",
+        {Parameter::integer("choices", Role::method, 2, 1, two_choices::max_choices, "1",
+                            "two_choices: how many distinct nodes each task probes")});
+}
+
+}  // namespace ballast

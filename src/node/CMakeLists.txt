@@ -1,0 +1,1 @@
+ballast_layer(node PUBLIC ballast::core)
