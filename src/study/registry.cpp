@@ -1,3 +1,4 @@
+#include "study/placement/studies.hpp"
 #include "study/study.hpp"
 
 namespace ballast {
@@ -5,6 +6,8 @@ namespace ballast {
 std::vector<StudyEntry>& studies() {
     static std::vector<StudyEntry> all{
         // placement
+        {"placement", placement::placement_study},
+        {"min_nodes", placement::min_nodes_study},
 
         // workflow
 

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "placement/order.hpp"
+
+namespace ballast::placement {
+
+// Loads are never negative, so their bits sort as they do, and integers compare sooner than reals.
+inline std::int64_t load_key(double load) { return std::bit_cast<std::int64_t>(load); }
+
+// Finds the entrant with the least key, the lowest-numbered of equals, in O(log n) for each change.
+// Who wins a match is a coin toss to the processor, so matches are played without branches.
+template <class SortKey>
+class Tournament {
+public:
+    // Loses to every real key.
+    static constexpr SortKey absent = SortKey{INT64_MAX} << (8 * sizeof(SortKey) - 64);
+
+    template <class KeyOf>
+    void start(Index entrants, KeyOf key_of) {
+        leaves_ = std::bit_ceil(entrants);
+        keys_.resize(2 * leaves_);
+        winners_.resize(2 * leaves_);
+        for (std::size_t i = 0; i < leaves_; ++i) {
+            keys_[leaves_ + i] = i < entrants ? key_of(i) : absent;
+            winners_[leaves_ + i] = i;
+        }
+        for (std::size_t match = leaves_ - 1; match > 0; --match) {
+            const std::size_t side = 2 * match + (keys_[2 * match + 1] < keys_[2 * match]);
+            keys_[match] = keys_[side];
+            winners_[match] = winners_[side];
+        }
+    }
+
+    Index winner() const { return winners_[1]; }
+    int rounds() const { return std::countr_zero(leaves_); }
+
+    // Returns the new winner.
+    Index change(Index entrant, SortKey key) {
+        SortKey* const keys = keys_.data();
+        Index* const winners = winners_.data();
+        std::size_t seat = leaves_ + entrant;
+        for (; seat > 1; seat /= 2) {
+            keys[seat] = key;
+            winners[seat] = entrant;
+            const SortKey rival = keys[seat ^ 1];
+            // A rival on the left wins a draw.
+            const bool loses = rival - static_cast<SortKey>(seat & 1) < key;
+            entrant ^= (entrant ^ winners[seat ^ 1]) & -Index{loses};
+            if constexpr (sizeof key == sizeof(std::int64_t))
+                key = std::min(key, rival);
+            else
+                key ^= (key ^ rival) & -SortKey{loses};
+        }
+        keys[1] = key;
+        return winners[1] = entrant;
+    }
+
+    // The winner among those that are allowed, of whom there must be one.
+    template <class Allowed>
+    Index winner_among(Allowed allowed) const {
+        std::size_t best = 0;
+        find_allowed(1, allowed, best);
+        return winners_[best];
+    }
+
+private:
+    // Goes left to right and takes only strictly better seats, so draws fall to the lowest number.
+    template <class Allowed>
+    void find_allowed(std::size_t seat, Allowed& allowed, std::size_t& best) const {
+        if (keys_[seat] >= (best == 0 ? absent : keys_[best])) return;
+        if (allowed(winners_[seat])) {
+            best = seat;
+        } else if (seat < leaves_) {
+            find_allowed(2 * seat, allowed, best);
+            find_allowed(2 * seat + 1, allowed, best);
+        }
+    }
+
+    std::size_t leaves_ = 0;
+    std::vector<SortKey> keys_;
+    std::vector<Index> winners_;
+};
+
+using LoadTournament = Tournament<std::int64_t>;
+
+}  // namespace ballast::placement
