@@ -6,6 +6,16 @@ BalancerEntry two_choices_balancer();
 // papers: declarations
 
 // standard: declarations
+BalancerEntry random_balancer();
+BalancerEntry contract_balancer();
+BalancerEntry gradient_balancer();
+BalancerEntry sender_initiated_balancer();
+BalancerEntry receiver_initiated_balancer();
+BalancerEntry symmetric_balancer();
+BalancerEntry idle_queue_balancer();
+BalancerEntry work_stealing_balancer();
+BalancerEntry diffusion_balancer();
+BalancerEntry adaptive_balancer();
 
 std::vector<BalancerEntry>& balancers() {
     static std::vector<BalancerEntry> all{
@@ -14,6 +24,16 @@ std::vector<BalancerEntry>& balancers() {
 
         two_choices_balancer(),
         // standard
+        random_balancer(),
+        contract_balancer(),
+        gradient_balancer(),
+        sender_initiated_balancer(),
+        receiver_initiated_balancer(),
+        symmetric_balancer(),
+        idle_queue_balancer(),
+        work_stealing_balancer(),
+        diffusion_balancer(),
+        adaptive_balancer(),
 
     };
     return all;
