@@ -1,1 +1,1 @@
-ballast_layer(node PUBLIC ballast::core)
+ballast_layer(node PUBLIC ballast::workload)

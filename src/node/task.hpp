@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <utility>
 
 #include "core/error.hpp"
 #include "node/cluster.hpp"
+#include "workload/uts.hpp"
 
 namespace ballast {
 
@@ -14,15 +13,11 @@ namespace ballast {
 struct TaskState {
     std::uint64_t id = 0;
     double submitted = 0;
-    double work = 0;                   // seconds at speed 1
-    double progress = 0;               // the part of the work that is done
-    std::array<std::byte, 24> seed{};  // what a tree's task spawns its children from
-    std::uint32_t seal = 0;            // a hash of the fields that must never change
+    double work = 0;      // seconds at speed 1
+    double progress = 0;  // the part of the work that is done
+    UtsNode tree_node{};  // what a tree's task spawns its children from
     std::uint32_t hops = 0;
     std::uint16_t width = 1;  // the subtasks in its gang
-    bool subtask = false;
-    bool measured = true;  // false during the warm-up
-    NodeId member = 0;     // where a subtask must run
 };
 
 struct TaskRecord {
@@ -32,6 +27,7 @@ struct TaskRecord {
     TaskRecord* previous = nullptr;
     TaskState state;
     NodeId holder = 0;
+    std::uint32_t payload = 0;  // its slot among the host's payloads, or 0
     Place place = Place::in_hand;
 
     // Catches a balancer that uses a task twice, before that can corrupt a queue.

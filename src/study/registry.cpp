@@ -1,3 +1,4 @@
+#include "study/balancing/study.hpp"
 #include "study/placement/studies.hpp"
 #include "study/study.hpp"
 
@@ -12,6 +13,7 @@ std::vector<StudyEntry>& studies() {
         // workflow
 
         // balancing
+        {"balancing", balancing_study},
 
     };
     return all;

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "core/text.hpp"
+#include "node/task.hpp"
+
+namespace ballast {
+
+inline constexpr std::uint64_t max_waiting_tasks = 50'000'000;
+
+// The records of all tasks on one host. They keep their addresses, and the last freed is reused first,
+// while it is still in the cache.
+class TaskPool {
+public:
+    TaskRecord& make(const TaskState& state, NodeId holder) {
+        if (free_ == nullptr) [[unlikely]]
+            grow();
+        TaskRecord& record = *std::exchange(free_, free_->next);
+        record.state = state;
+        record.holder = holder;
+        record.place = TaskRecord::Place::in_hand;
+        return record;
+    }
+
+    void release(TaskRecord& record) {
+        record.place = TaskRecord::Place::free;
+        record.next = std::exchange(free_, &record);
+    }
+
+    // Every task that some node or its balancer has. Slow: for failures only.
+    template <class Visit>
+    void for_each_held(Visit visit) {
+        for (const auto& chunk : chunks_)
+            for (TaskRecord& record : *chunk)
+                if (record.place != TaskRecord::Place::free && record.place != TaskRecord::Place::in_transit)
+                    visit(record);
+    }
+
+private:
+    static constexpr std::size_t chunk_size = 256;
+    using Chunk = std::array<TaskRecord, chunk_size>;
+
+    [[gnu::noinline]] void grow() {
+        if (chunks_.size() * chunk_size > max_waiting_tasks)
+            throw Failure("more than {} tasks are waiting at once: the system is overloaded; lower \"tasks\"",
+                          with_commas(max_waiting_tasks));
+        Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
+        for (auto record = chunk.rbegin(); record != chunk.rend(); ++record) release(*record);
+    }
+
+    std::vector<std::unique_ptr<Chunk>> chunks_;
+    TaskRecord* free_ = nullptr;
+};
+
+}  // namespace ballast

@@ -1,0 +1,1 @@
+ballast_layer(sim PUBLIC ballast::node)
