@@ -123,7 +123,7 @@ void Host::set_timer(NodeId node, double seconds, bool repeats, const Message& t
 }
 
 void Host::fire(const Parcel& timer, double due) {
-    if (++deliveries_ % deliveries_between_checks == 0) check_that_time_passes();
+    count_delivery();
     const double period = timer.time;
     if (node(timer.to).fire(packer_.open(timer)) && period > 0)
         agenda_.add(due + period > now ? due + period : now + period) = timer;  // a late rank skips ticks
@@ -197,7 +197,11 @@ void Host::break_stall(std::uint64_t waiting) {
 
 void Host::check_that_time_passes() {
     const std::pair check{now, outcome.tally.ended()};
-    if (std::exchange(last_check_, check) == check)
+    if (std::exchange(last_check_, check) != check) last_change_ = deliveries_;
+    // Without latency, every node may well talk to every other about each task in one instant.
+    const double nodes = scenario.cluster.nodes;
+    const double plausible = 64 * nodes * (nodes + static_cast<double>(outcome.tally.submitted));
+    if (static_cast<double>(deliveries_ - last_change_) > std::min(plausible, 2e8))
         throw Failure("the balancer's messages or timers go round in a circle while no time passes");
 }
 

@@ -62,8 +62,7 @@ protected:
     double next_time() const { return std::min({chore_time_, arrival_.time, agenda_.next_time()}); }
     void step();
     void deliver(const Parcel& parcel) {
-        if (++deliveries_ % deliveries_between_checks == 0) [[unlikely]]
-            check_that_time_passes();
+        count_delivery();
         node(parcel.to).receive(parcel.from, parcel.task, packer_.open(parcel));
         packer_.discard(parcel);
     }
@@ -87,7 +86,7 @@ protected:
     double longest_wait_ = 0;  // of any timer or message so far
 
 private:
-    static constexpr std::uint64_t deliveries_between_checks = std::uint64_t{1} << 26;
+    static constexpr std::uint64_t deliveries_between_checks = std::uint64_t{1} << 20;
 
     bool hosts(NodeId id) const { return id - first_ < nodes_.size(); }
     void draw_arrival();
@@ -98,6 +97,10 @@ private:
     void apply(const Churn::Event& event);
     void begin_work();
     void forget(TaskRecord& task);
+    void count_delivery() {
+        if (++deliveries_ % deliveries_between_checks == 0) [[unlikely]]
+            check_that_time_passes();
+    }
     void check_that_time_passes();
 
     NodeId first_;
@@ -115,6 +118,7 @@ private:
     double chore_time_ = 0;
 
     std::uint64_t deliveries_ = 0;
+    std::uint64_t last_change_ = 0;
     std::pair<double, std::uint64_t> last_check_{-1, 0};
 };
 

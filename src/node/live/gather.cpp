@@ -25,7 +25,8 @@ void unpack_each(std::span<const std::byte>& bytes, Visit visit) {
     for (auto left = unpack<std::size_t>(bytes); left > 0; --left) visit(unpack<Plain>(bytes));
 }
 
-Bytes pack_outcome(const Outcome& own) {
+// Inlined where the vector is empty, this draws a false warning from GCC 12.
+[[gnu::noinline]] void pack_outcome(Bytes& bytes, const Outcome& own) {
     std::vector<FilledBin> bins;
     for (std::size_t index = 0; index < own.responses.bins.size(); ++index)
         if (own.responses.bins[index] > 0) bins.push_back({index, own.responses.bins[index]});
@@ -33,15 +34,12 @@ Bytes pack_outcome(const Outcome& own) {
     loads.reserve(own.loads.size());
     for (const LoadSample& sample : own.loads) loads.push_back({sample.time, sample.listed.front()});
 
-    Bytes bytes;
-    bytes.reserve(sizeof(Tally) + sizeof(NodeTotals) + bins.size() * sizeof(FilledBin));
     pack(bytes, own.tally);
     pack(bytes, own.nodes.front());
     pack_list(bytes, bins);
     pack_list(bytes, loads);
     pack_list(bytes, own.journal.stretches);
     pack_list(bytes, own.journal.migrations);
-    return bytes;
 }
 
 template <class Entry>
@@ -54,7 +52,9 @@ void keep_earliest(std::vector<Entry>& entries, double Entry::*time, std::size_t
 }  // namespace
 
 std::optional<Outcome> gather_outcomes(Transport& ranks, const Outcome& own) {
-    const std::vector<Bytes> parts = ranks.gather(pack_outcome(own));
+    Bytes packed;
+    pack_outcome(packed, own);
+    const std::vector<Bytes> parts = ranks.gather(packed);
     if (ranks.rank() != 0) return std::nullopt;
 
     Outcome all;
