@@ -24,8 +24,10 @@ std::vector<Command> commands() {
         // place
 
         // schedule
+        schedule_command(),
 
         // inspect
+        inspect_command(),
 
         // report
 

@@ -40,6 +40,9 @@ struct Command {
     std::function<int(const Arguments&)> run;
 };
 
+Command schedule_command();
+Command inspect_command();
+
 std::vector<Command> commands();
 
 // Parses the command line, runs the command, and turns errors into messages and an exit status.

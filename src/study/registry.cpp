@@ -1,6 +1,7 @@
 #include "study/balancing/study.hpp"
 #include "study/placement/studies.hpp"
 #include "study/study.hpp"
+#include "study/workflow/workflow_study.hpp"
 
 namespace ballast {
 
@@ -11,6 +12,7 @@ std::vector<StudyEntry>& studies() {
         {"min_nodes", placement::min_nodes_study},
 
         // workflow
+        {"workflow", workflow_study},
 
         // balancing
         {"balancing", balancing_study},

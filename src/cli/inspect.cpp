@@ -1,0 +1,86 @@
+#include "cli/command.hpp"
+#include "core/error.hpp"
+#include "core/file.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "workflow/read.hpp"
+#include "workload/trace.hpp"
+
+namespace ballast {
+namespace {
+
+struct Finding {
+    std::string key;
+    Value value;
+    std::string unit;
+};
+
+Value counted(std::size_t count) { return static_cast<std::int64_t>(count); }
+
+std::vector<Finding> inspect_workflow(std::string_view text, const std::string& path) {
+    const workflow::Workflow read = workflow::parse_workflow(text, path);
+    for (const std::string& note : read.notes) fmt::print(stderr, "{}: {}\n", path, note);
+    const workflow::Facts facts = facts_of(read);
+    const std::string work_unit = read.imported ? "s" : "";
+    return {{"kind", std::string("workflow")},
+            {"format", read.format},
+            {"tasks", counted(read.tasks.size())},
+            {"edges", counted(facts.edges)},
+            {"files", counted(facts.files)},
+            {"sites", counted(read.sites.size())},
+            {"total_work", facts.total_work, work_unit},
+            {"longest_path", facts.longest_path, work_unit},
+            {"input_size", facts.input_size, read.imported ? "MB" : ""}};
+}
+
+std::vector<Finding> inspect_trace(const Trace& trace) {
+    return {{"kind", std::string("trace")},
+            {"format", trace.format},
+            {"jobs", counted(trace.jobs.size())},
+            {"skipped", counted(trace.skipped)},
+            {"steps", counted(trace.steps)},
+            {"total_runtime", trace.total_runtime(), "s"},
+            {"total_processor_time", trace.total_processor_time(), "s"},
+            {"last_submit", trace.jobs.back().submit, "s after the first"}};
+}
+
+std::vector<Finding> inspect_file(const std::string& path, const std::string& columns) {
+    const std::string text = read_text(path);
+    if (workflow::looks_like_workflow(text)) return inspect_workflow(text, path);
+    if (trim(text).empty()) throw InputError("{}: the file is empty", path);
+    if (columns.empty() && !looks_like_trace(text))
+        throw InputError(
+            "{}: neither a workflow (WfFormat, Pegasus DAX, Ballast's JSON) nor a trace (SWF, sacct --parsable2)",
+            path);
+    return inspect_trace(parse_trace(text, path, columns));
+}
+
+int run_inspect(const Arguments& arguments) {
+    const std::vector<Finding> findings = inspect_file(arguments.text("FILE"), arguments.text("--columns"));
+    if (arguments.has("--json")) {
+        JsonObject object;
+        for (const Finding& finding : findings) object.add(finding.key, finding.value);
+        fmt::print("{}\n", object.text());
+        return exit_complete;
+    }
+    for (const auto& [key, value, unit] : findings) {
+        const double* real = std::get_if<double>(&value);
+        const std::string shown = real != nullptr ? fmt::format("{:.12g}", *real) : to_text(value);
+        fmt::print("{:<22}{}{}{}\n", key, shown, unit.empty() ? "" : " ", unit);
+    }
+    return exit_complete;
+}
+
+}  // namespace
+
+Command inspect_command() {
+    return {"inspect",
+            "Say what a workflow or a trace holds",
+            {"ballast inspect montage.json", "ballast inspect jobs.txt --columns jobid,submit,elapsed --json"},
+            {{"FILE", "PATH", "A workflow or a trace, plain or gzipped", Takes::one, true},
+             {"--columns", "NAMES", "The columns of a sacct dump that has no header, as in sacct --format"},
+             {"--json", "", "Print JSON", Takes::nothing}},
+            run_inspect};
+}
+
+}  // namespace ballast

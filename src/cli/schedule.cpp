@@ -1,0 +1,102 @@
+#include "cli/command.hpp"
+#include "core/json.hpp"
+#include "workflow/describe.hpp"
+#include "workflow/planner.hpp"
+#include "workflow/problem_source.hpp"
+
+namespace ballast {
+namespace {
+
+Settings schedule_settings(const Arguments& arguments) {
+    std::vector<Parameter> parameters = workflow::ProblemSource::parameters();
+    add_parameters(parameters, workflow::Planner::parameters());
+    Settings settings = settings_from(parameters, arguments.all("--set"));
+    const std::pair<const char*, const char*> shorthands[] = {
+        {"WORKFLOW", "workflow"},   {"--sites", "sites_file"}, {"--algorithm", "algorithm"},
+        {"--deadline", "deadline"}, {"--budget", "budget"},    {"--data-site", "data_site"},
+        {"--data", "data_file"}};
+    for (const auto& [option, name] : shorthands) {
+        if (!arguments.has(option)) continue;
+        const Value value = named(parameters, name, "parameter").accept(arguments.text(option));
+        // In an experiment 0 means "no limit", which nobody means by typing the option.
+        if (value == Value(0.0)) throw InputError("{} must be above 0", option);
+        settings.set(name, value);
+    }
+    return settings;
+}
+
+Table plan_summary(const std::string& algorithm, const workflow::Plan& plan) {
+    Table table{"summary", {"algorithm"}, {{algorithm}}};
+    const std::vector<double> values = plan.values();
+    for (const Metric& metric : workflow::Plan::metrics()) {
+        Value& cell = table.rows[0].emplace_back(values[table.columns.size() - 1]);
+        if (metric.name == "feasible") cell = plan.feasible;
+        table.columns.push_back(metric.name);
+    }
+    return table;
+}
+
+void print_plan_json(const workflow::Problem& problem, const workflow::Plan& plan, const Table& summary,
+                     const std::vector<Table>& tables) {
+    JsonObject object;
+    for (std::size_t c = 0; c < summary.columns.size(); ++c)
+        object.add(summary.columns[c], summary.rows[0][c]);
+    JsonObject assignment;
+    for (workflow::Index t = 0; t < problem.task_count(); ++t)
+        assignment.add(problem.workflow().tasks[t].name, problem.sites()[plan.sites[t]].name);
+    object.add("assignment", assignment);
+    for (const Table& table : tables) object.add(table.name, table);
+    fmt::print("{}\n", object.text());
+}
+
+void print_plan_text(const Table& summary, const std::vector<Table>& tables) {
+    for (const Table& table : tables)
+        fmt::print("{}:{}\n", table.name, table.rows.empty() ? " none\n" : "\n" + to_terminal(table));
+    fmt::print("{}", to_terminal(summary));
+}
+
+int run_schedule(const Arguments& arguments) {
+    const Settings settings = schedule_settings(arguments);
+    const Key key(arguments.integer("--seed", 0, std::int64_t{1} << 53).value_or(1));
+    const workflow::Planner planner(settings);
+    const workflow::ProblemSource source(settings);
+    for (const std::string& note : source.notes()) fmt::print(stderr, "{}\n", note);
+
+    const workflow::Problem problem = source.make(key.with("instance"));
+    const workflow::Plan plan = planner.plan(problem, key.with("method"));
+    if (!plan.feasible)
+        fmt::print(stderr, "{}; this is the nearest one found\n",
+                   plan.lower_bound == workflow::unlimited ? "no schedule can meet the limits"
+                                                           : "no schedule that meets the limits was found");
+    std::vector<Table> tables = describe(problem, plan.sites);
+    const Table summary = plan_summary(settings.text("algorithm"), plan);
+    if (arguments.has("--json"))
+        print_plan_json(problem, plan, summary, tables);
+    else
+        print_plan_text(summary, tables);
+    return exit_complete;
+}
+
+}  // namespace
+
+Command schedule_command() {
+    return {
+        "schedule",
+        "Choose a site for each task of a workflow",
+        {"ballast schedule experiments/inputs/sql-join.json",
+         "ballast schedule montage.json --sites sites.csv --data-site archive --deadline 600 --json"},
+        {{"WORKFLOW", "PATH", "WfFormat JSON, Pegasus DAX or Ballast's JSON", Takes::one, true},
+         {"--sites", "SITES.csv", "name,speed,price,bandwidth,network_price; replaces the workflow's own"},
+         {"--algorithm", "A", join(names_of(workflow::schedulers()), ", ") + " (default: certified)"},
+         {"--deadline", "TIME", "Seek the cheapest schedule that ends by then"},
+         {"--budget", "COST", "Seek the fastest schedule that costs no more"},
+         {"--data-site", "SITE", "The site that holds the input data"},
+         {"--data", "DATA.csv", "dataset,site: where single input files lie"},
+         {"--seed", "N", "For all that is drawn (default: 1)"},
+         {"--set", "KEY=VALUE", "A parameter of the problem or a scheduler; see `ballast list workflow`",
+          Takes::many},
+         {"--json", "", "Print JSON", Takes::nothing}},
+        run_schedule};
+}
+
+}  // namespace ballast

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "study/study.hpp"
+
+namespace ballast {
+
+Study workflow_study();
+
+}  // namespace ballast

@@ -1,0 +1,1 @@
+ballast_layer(workflow PUBLIC ballast::core PRIVATE simdjson::simdjson pugixml::pugixml)

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <tuple>
+
+#include "workflow/problem.hpp"
+
+namespace ballast::workflow {
+
+enum class Objective { utility, cost, makespan };
+
+// What to minimise, and under which limits.
+struct Goal {
+    Objective objective = Objective::utility;
+    double deadline = unlimited;
+    double budget = unlimited;
+
+    double value(const Outcome& outcome) const {
+        if (objective == Objective::utility) return outcome.utility();
+        return objective == Objective::cost ? outcome.cost : outcome.makespan;
+    }
+    bool allows(const Outcome& outcome) const { return outcome.makespan <= deadline && outcome.cost <= budget; }
+    // How far past the limits, as a fraction of them.
+    double excess(const Outcome& outcome) const {
+        if (allows(outcome)) return 0;
+        return std::max(outcome.makespan - deadline, 0.0) / deadline + std::max(outcome.cost - budget, 0.0) / budget;
+    }
+    // Within the limits first, then by value. Ties go to the cheaper, then the faster.
+    bool prefers(const Outcome& a, const Outcome& b) const {
+        const auto rank = [&](const Outcome& o) { return std::tuple(excess(o), value(o), o.cost, o.makespan); };
+        return rank(a) < rank(b);
+    }
+    // One number for a local search, which must be able to cross schedules that break the limits.
+    double energy(const Outcome& outcome) const {
+        constexpr double penalty = 20;
+        return value(outcome) * (1 + penalty * excess(outcome));
+    }
+};
+
+// The best schedule offered so far.
+class Incumbent {
+public:
+    explicit Incumbent(const Goal& goal) : goal_(goal) {}
+
+    bool offer(const Assignment& sites, const Outcome& outcome) {
+        if (!sites_.empty() && !goal_.prefers(outcome, outcome_)) return false;
+        sites_ = sites;
+        outcome_ = outcome;
+        return true;
+    }
+    const Assignment& sites() const { return sites_; }
+    const Outcome& outcome() const { return outcome_; }
+
+private:
+    Goal goal_;
+    Assignment sites_;
+    Outcome outcome_;
+};
+
+}  // namespace ballast::workflow
