@@ -49,6 +49,12 @@ public:
     void prefetch() const {
         __builtin_prefetch(this);
         __builtin_prefetch(&totals_);
+        __builtin_prefetch(&random_);
+    }
+    // Some time after prefetch(): what the node points to.
+    void prefetch_more() const {
+        __builtin_prefetch(balancer_.get());
+        __builtin_prefetch(running_);
     }
 
     NodeId id() const override { return id_; }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "workload/churn.hpp"
@@ -17,6 +19,8 @@ public:
     bool empty() const { return read_ == write_; }
     std::size_t size() const { return write_ - read_; }
     const Item& front() const { return items_[read_ & mask_]; }
+    // So many behind the front, or else the last.
+    const Item& peek(std::size_t ahead) const { return items_[std::min(read_ + ahead, write_ - 1) & mask_]; }
     Item pop() { return items_[read_++ & mask_]; }
 
     // The new last item, for the caller to fill.
@@ -66,27 +70,28 @@ private:
 // four-way heap of such integers needs almost no branch that the processor could guess wrong.
 class TimeHeap {
 public:
-    std::size_t size() const { return size_; }
+    std::size_t size() const { return end_ - root; }
     // `never` when empty.
-    double next_time() const { return std::bit_cast<double>(static_cast<std::uint64_t>(entries_[0] >> 64)); }
-    std::uint64_t next_tag() const { return static_cast<std::uint64_t>(entries_[0]); }
+    double next_time() const {
+        return std::bit_cast<double>(static_cast<std::uint64_t>(entries_[root] >> 64));
+    }
+    std::uint64_t next_tag() const { return static_cast<std::uint64_t>(entries_[root]); }
 
     void push(double time, std::uint64_t tag) {
-        if (size_ + ways >= entries_.size()) [[unlikely]]
+        if (end_ == entries_.size()) [[unlikely]]
             entries_.resize(2 * entries_.size(), vacant);
-        sift_up(size_++, Entry{std::bit_cast<std::uint64_t>(time)} << 64 | tag);
+        sift_up(end_++, Entry{std::bit_cast<std::uint64_t>(time)} << 64 | tag);
     }
 
     std::uint64_t pop() {
         const std::uint64_t tag = next_tag();
         Entry* const entries = entries_.data();
-        const std::size_t size = --size_;
-        const Entry last = entries[size];
-        entries[size] = vacant;
-        if (size == 0) return tag;
+        const std::size_t end = --end_;
+        const Entry last = std::exchange(entries[end], vacant);
+        if (end == root) return tag;
         // The last entry nearly always belongs near the bottom, so sink the hole first.
-        std::size_t hole = 0;
-        for (std::size_t child = 1; child < size; child = ways * hole + 1) {
+        std::size_t hole = root;
+        for (std::size_t child = first_child(hole); child < end; child = first_child(hole)) {
             const std::size_t left = child + (entries[child + 1] < entries[child] ? 1 : 0);
             const std::size_t right = child + 2 + (entries[child + 3] < entries[child + 2] ? 1 : 0);
             const std::size_t least = left + (right - left) * (entries[right] < entries[left] ? 1 : 0);
@@ -99,17 +104,22 @@ public:
 
 private:
     using Entry = unsigned __int128;
-    static constexpr std::size_t ways = 4;
     static constexpr Entry vacant = Entry{std::bit_cast<std::uint64_t>(never)} << 64 | ~std::uint64_t{0};
 
+    // The root stands fourth, so that each entry's children share one cache line.
+    static constexpr std::size_t root = 3;
+    static std::size_t first_child(std::size_t entry) { return 4 * (entry - 2); }
+    static std::size_t parent(std::size_t entry) { return entry / 4 + 2; }
+
     void sift_up(std::size_t hole, Entry entry) {
-        for (; hole > 0 && entry < entries_[(hole - 1) / ways]; hole = (hole - 1) / ways)
-            entries_[hole] = entries_[(hole - 1) / ways];
+        for (; hole > root && entry < entries_[parent(hole)]; hole = parent(hole))
+            entries_[hole] = entries_[parent(hole)];
         entries_[hole] = entry;
     }
 
-    std::vector<Entry> entries_ = std::vector<Entry>(2 * ways, vacant);
-    std::size_t size_ = 0;
+    using Entries = std::vector<Entry, boost::alignment::aligned_allocator<Entry, 64>>;
+    Entries entries_ = Entries(8, vacant);
+    std::size_t end_ = root;
 };
 
 }  // namespace ballast

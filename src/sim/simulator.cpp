@@ -35,6 +35,7 @@ private:
         const double host_time = next_time();
         if (message_time < std::min(end_time, host_time)) {
             now = message_time;
+            node(in_flight_.peek(4).to).prefetch_more();
             deliver(in_flight_.pop());
         } else if (end_time < host_time) {
             now = end_time;
@@ -43,13 +44,17 @@ private:
             break_stall(waiting());
         } else {
             now = host_time;
+            if (ends_.size() > 0) next_to_end().prefetch_more();
             step();
         }
     }
 
+    Node& next_to_end() { return node(static_cast<NodeId>(ends_.next_tag())); }
+
     void end_task() {
-        Node& worker = node(static_cast<NodeId>(ends_.pop()));
-        if (ends_.size() > 0) node(static_cast<NodeId>(ends_.next_tag())).prefetch();
+        Node& worker = next_to_end();
+        ends_.pop();
+        if (ends_.size() > 0) next_to_end().prefetch();
         // Otherwise the task has migrated, or the node has failed.
         if (worker.running() && worker.due() == now) worker.finish();
     }
