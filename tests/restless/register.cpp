@@ -1,0 +1,4 @@
+#include "balancers/registry.hpp"
+#include "support/restless.hpp"
+
+const ballast::Registration restless(ballast::balancers(), ballast::test::restless::entry());
