@@ -169,6 +169,7 @@ void Plan::read_cluster() {
     cluster.nodes = workload.nodes;
     cluster.group_size = settings_.integer("group_size");
     cluster.spawns = workload.kind == Workload::Kind::tree;
+    cluster.message_cost = live_ ? 0 : network_.message_cost;
     cluster.mean_service = workload.mean_service;
     if (cluster.spawns || workload.mean_service == 0)
         cluster.mean_service = std::max(workload.mean_service, time_scale_of_empty_tasks);
