@@ -3,6 +3,7 @@
 #include "core/registry.hpp"
 #include "placement/hdalf.hpp"
 #include "placement/hdldf.hpp"
+#include "placement/search.hpp"
 
 namespace ballast::placement {
 namespace {
@@ -19,6 +20,7 @@ std::vector<Algorithm>& algorithms() {
         {"two_stage", "HDALF as if all nodes were equally fast", {}, without_settings<TwoStage>, true},
         {"hdalf", "actual load first: balances the loads before a failure", {}, without_settings<Hdalf>},
         {"hdldf", "load difference first: balances what a failure adds", {}, without_settings<Hdldf>},
+        search_algorithm(),
     };
     return all;
 }

@@ -20,17 +20,12 @@ struct NodeOutlook {
     std::int64_t backups = 0;
 };
 
-Index most_unbalancing(std::span<const LoadRange> failures) {
-    const auto narrower = [](LoadRange a, LoadRange b) { return a.high - a.low < b.high - b.low; };
-    return std::max_element(failures.begin(), failures.end(), narrower) - failures.begin();
-}
-
 std::vector<NodeOutlook> outlooks(const Problem& problem, const Placement& placement) {
     Scorer scorer;
     scorer.score(problem, placement);
     std::vector<NodeOutlook> nodes;
     for (const double load : scorer.loads()) nodes.push_back({load, load, load});
-    const Index shown = most_unbalancing(scorer.failures());
+    const Index shown = scorer.worst_failure();
     nodes[shown].load_after = NAN;
     for (Index failed = 0; failed < problem.nodes(); ++failed) {
         nodes[failed].primaries = scorer.members().of(failed).size();
@@ -101,16 +96,17 @@ Table assignment_table(const Instance& instance, const Placement& placement) {
 Description describe(const Instance& instance, const Problem& problem, const Placement& placement) {
     const std::vector<NodeOutlook> nodes = outlooks(problem, placement);
     Table table{
-        "nodes",
-        {"node", "tau", "primaries", "backups", "load_before", "load_after", "worst_load", "worst_failure"},
-        {}};
+        "nodes", {"node", "tau", "primaries", "backups", "load_before", "worst_load", "worst_failure"}, {}};
+    std::vector<double> loads_after;
     for (Index j = 0; j < nodes.size(); ++j) {
         const NodeOutlook& node = nodes[j];
+        loads_after.push_back(node.load_after);
         table.rows.push_back({instance.node_name(j), problem.tau[j], node.primaries, node.backups,
-                              node.load_before, node.load_after, node.worst_load,
+                              node.load_before, node.worst_load,
                               node.worst_failure ? instance.node_name(*node.worst_failure) : ""});
     }
-    return {assignment_table(instance, placement), std::move(table), verdict(instance, problem, nodes)};
+    return {assignment_table(instance, placement), std::move(table), std::move(loads_after),
+            verdict(instance, problem, nodes)};
 }
 
 }  // namespace ballast::placement

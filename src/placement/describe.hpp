@@ -13,9 +13,10 @@ Table assignment_table(const Instance& instance, const Placement& placement);
 // A placement in the user's names.
 struct Description {
     Table assignment;
-    // Each node's load before a failure; `load_after` is once the node that unbalances the rest most has
-    // failed, and `worst_load` is after the failure that is worst for this node, `worst_failure`.
+    // Each node's `load_before`, and its `worst_load`, which comes when `worst_failure` fails.
     Table nodes;
+    // The loads after the failure that unbalances the survivors most; NaN for the node that failed.
+    std::vector<double> loads_after;
     // Whether it is feasible and, if not, which node or process is to blame.
     std::string verdict;
 };

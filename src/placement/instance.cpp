@@ -129,8 +129,8 @@ void Instance::put_fastest_first() {
 const Processes& Instance::processes() const { return process_file_ ? process_file_->processes : drawn_; }
 
 std::string Instance::process_name(Index process) const {
-    return process_file_ && process < process_count_ ? process_file_->names[process]
-                                                     : fmt::format("p{}", process);
+    if (process >= process_count_) return fmt::format("arrival{}", process - process_count_);
+    return process_file_ ? process_file_->names[process] : fmt::format("p{}", process);
 }
 
 std::string Instance::node_name(Index node) const {

@@ -51,6 +51,8 @@ public:
     Index node_count() const { return node_count_; }
     const Processes& processes() const;
     std::span<const double> tau() const { return tau_; }
+    const ProcessLaw& law() const { return law_; }
+    // Numbers past the last process name those that arrive later.
     std::string process_name(Index process) const;
     std::string node_name(Index node) const;
 

@@ -57,6 +57,11 @@ bool Scorer::feasible(const Problem& problem, const Placement& placement) {
     return true;
 }
 
+Index Scorer::worst_failure() const {
+    const auto narrower = [](LoadRange a, LoadRange b) { return a.high - a.low < b.high - b.low; };
+    return std::max_element(failures_.begin(), failures_.end(), narrower) - failures_.begin();
+}
+
 void Scorer::add_up(const Problem& problem, const Placement& placement) {
     const Processes& processes = problem.processes;
     const Index nodes = problem.nodes();

@@ -42,6 +42,8 @@ public:
     // Of the placement that was scored last, by node.
     std::span<const double> loads() const { return loads_; }
     std::span<const LoadRange> failures() const { return failures_; }
+    // The node whose failure gives alpha_after_worst.
+    Index worst_failure() const;
     const Members& members() const { return members_; }
     // Calls visit(node, growth) once for each node whose load that failure raises.
     template <class Visit>

@@ -9,6 +9,9 @@ namespace ballast::placement {
 namespace {
 
 void add_details(const Run& run, Description description) {
+    description.nodes.columns.emplace_back("load_after");
+    for (std::size_t node = 0; node < description.loads_after.size(); ++node)
+        description.nodes.rows[node].emplace_back(description.loads_after[node]);
     run.details->push_back(std::move(description.assignment));
     run.details->push_back(std::move(description.nodes));
 }

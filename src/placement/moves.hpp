@@ -1,0 +1,51 @@
+#pragma once
+
+#include "placement/soft_cost.hpp"
+
+namespace ballast::placement {
+
+// Changes a placement by random moves and swaps, keeping those that a SoftCost does not price too high.
+class RandomWalk {
+public:
+    RandomWalk(const Problem& problem, Placement& placement);
+
+    // `members` may be out of date: it only suggests partners.
+    void walk(std::size_t steps, double temperature, SoftCost& cost, const Members& members);
+    // Puts a random number of processes anywhere, whatever it costs.
+    void shake();
+
+private:
+    // Neighbours have their primaries on one node.
+    enum class Kind {
+        move_backup,
+        move_primary,
+        swap_neighbours_backups,
+        swap_backups,
+        swap_primaries,
+        swap_both
+    };
+
+    // The second process is the first when only one moves.
+    struct Trial {
+        Index first;
+        Seats first_seats;
+        Index second;
+        Seats second_seats;
+    };
+
+    Kind draw_kind();
+    Trial propose(Kind kind, const Members& members);
+    Trial move_one(Index process, Seats seats) const;
+    Trial swap_backups(Index first, Index second) const;
+    Index near(Index rank, Index count);
+    Seats seats_of(Index process) const { return {placement_.primary[process], placement_.backup[process]}; }
+    void seat(Index process, Seats seats);
+
+    const Problem& problem_;
+    Placement& placement_;
+    Random random_;
+    Ranking slowest_;
+    std::vector<Index> speed_rank_;
+};
+
+}  // namespace ballast::placement
