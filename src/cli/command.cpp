@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include "cli/place.hpp"
 #include "core/parameter.hpp"
 
 namespace ballast {
@@ -22,6 +23,7 @@ std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int
 std::vector<Command> commands() {
     return {
         // place
+        placement::place_command(),
 
         // schedule
         schedule_command(),

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace ballast::placement {
+
+Command place_command();
+
+}  // namespace ballast::placement
