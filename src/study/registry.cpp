@@ -1,4 +1,5 @@
 #include "study/balancing/study.hpp"
+#include "study/failover/study.hpp"
 #include "study/placement/studies.hpp"
 #include "study/study.hpp"
 #include "study/workflow/workflow_study.hpp"
@@ -10,6 +11,7 @@ std::vector<StudyEntry>& studies() {
         // placement
         {"placement", placement::placement_study},
         {"min_nodes", placement::min_nodes_study},
+        {"failover", failover::failover_study},
 
         // workflow
         {"workflow", workflow_study},

@@ -1,0 +1,1 @@
+ballast_layer(failover PUBLIC ballast::placement)

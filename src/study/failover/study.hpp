@@ -1,0 +1,9 @@
+#pragma once
+
+#include "study/study.hpp"
+
+namespace ballast::failover {
+
+Study failover_study();
+
+}  // namespace ballast::failover
