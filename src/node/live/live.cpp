@@ -58,7 +58,7 @@ private:
         if (options_.computes) self_.set_due(now + seconds_left_);
         for (;; deliver_own_mail()) {
             if (!options_.computes && sleep_is_over() && self_.due() < next_time())
-                self_.finish();
+                wake_up();
             else if (next_time() <= now)
                 step();
             else
@@ -67,6 +67,13 @@ private:
     }
 
     bool sleep_is_over() const { return self_.running() && seconds_left_ > 0 && self_.due() <= now; }
+
+    // The next task is timed from when this one was due, so that late wake-ups do not add up.
+    void wake_up() {
+        const double due = self_.due();
+        self_.finish();
+        if (self_.running()) self_.set_due(due + seconds_left_);
+    }
 
     void read_mail() {
         // Bounded, so that a flood of messages cannot keep tasks from running.

@@ -14,6 +14,7 @@ namespace {
 constexpr double simulated_spawn_seconds = 1e-7;
 // Balancers scale their periods by the task length, and would do nothing else if tasks are empty.
 constexpr double time_scale_of_empty_tasks = 1e-5;
+constexpr double long_live_run = 60;
 
 NetworkCosts read_network(const Settings& settings) {
     return {settings.real("latency"),   settings.real("latency_between_groups"), settings.real("jitter"),
@@ -51,6 +52,8 @@ Plan::Plan(const Settings& settings)
     read_cluster();
     read_churn();
     check_gangs();
+    if (const double duration = common_.workload.duration(); live_ && duration > long_live_run)
+        notes_.push_back(fmt::format("each live run takes about {} of real time", human_duration(duration)));
 
     const std::string& discipline = settings.text("discipline");
     common_.newest_first = discipline == "lifo" || (discipline == "auto" && common_.cluster.spawns);
@@ -144,7 +147,7 @@ void Plan::read_trace_jobs() {
     const double length = std::max(last_end, total / workload.nodes);
     workload.time_scale = settings_.real("time_scale");
     if (workload.time_scale == 0) {
-        const bool too_long = live_ && length > 60;
+        const bool too_long = live_ && length > long_live_run;
         workload.time_scale = too_long ? 10 / length : 1;
         if (too_long)
             notes_.push_back(
