@@ -70,6 +70,7 @@ std::string with_commas(std::uint64_t count) {
 }
 
 std::string human_duration(double seconds) {
+    if (seconds < 1e-3) return fmt::format("{:.3g} us", std::fmin(seconds * 1e6, 999));
     if (seconds < 1) return fmt::format("{:.3g} ms", std::fmin(seconds * 1000, 999));
     if (seconds < 120) return fmt::format("{:.1f} s", seconds);
     if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);

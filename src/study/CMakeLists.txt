@@ -1,4 +1,4 @@
-ballast_layer(study PUBLIC ballast::core PRIVATE tomlplusplus::tomlplusplus OpenSSL::Crypto)
+ballast_layer(study PUBLIC ballast::core)
 foreach(layer placement workflow workload node balancers sim failover)
     if(TARGET ballast::${layer})
         target_link_libraries(ballast_study PUBLIC ballast::${layer})

@@ -54,6 +54,8 @@ struct Study {
 
     // Optional: how many real ranks a run needs; 0 sends it to the pool.
     std::function<int(const Settings&)> live_ranks;
+    // Optional: about how long a live run takes, for `ballast check`.
+    std::function<double(const Settings&)> live_seconds;
     // Optional: the arrays that runs with these settings store.
     std::function<std::vector<Series>(const Settings&)> series;
     // Optional: what the user should hear once about these settings, such as skipped rows or assumptions.

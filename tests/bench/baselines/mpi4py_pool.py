@@ -35,7 +35,7 @@ def main():
         measure(pool, 200, 1)
         for case in sys.argv[1:]:
             tasks, chunksize = map(int, case.split(":"))
-            rates, cpus = zip(*(measure(pool, tasks, chunksize) for _ in range(REPEATS)))
+            rates, cpus = zip(*(measure(pool, tasks, chunksize) for _ in range(REPEATS)), strict=True)
             print(
                 f"ranks={MPI.COMM_WORLD.size} tasks={tasks} chunk={chunksize} "
                 f"tasks/s median={statistics.median(rates):.0f} "

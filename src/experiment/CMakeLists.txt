@@ -1,0 +1,1 @@
+ballast_layer(experiment PUBLIC ballast::study PRIVATE tomlplusplus::tomlplusplus OpenSSL::Crypto)

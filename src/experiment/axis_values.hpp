@@ -1,0 +1,14 @@
+#pragma once
+
+#include "experiment/document.hpp"
+#include "experiment/experiment.hpp"
+
+namespace ballast {
+
+// One key of [sweep]: a list, a single value, or a range by step, count or factor.
+SweptParameter read_axis_values(const Entry& entry);
+
+// A single value, or a list of numbers as the text that a `numbers` parameter takes.
+Value read_value(const Entry& entry);
+
+}  // namespace ballast

@@ -1,0 +1,42 @@
+#include "experiment/cell_runner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace ballast {
+
+void CellRunner::enter_point(std::size_t point) {
+    const Study& study = sweep_->study();
+    const Settings settings = sweep_->settings(point);
+    runner_ = nullptr;
+    slots_.clear();
+    series_.clear();
+    for (const Series& series : study.series ? study.series(settings) : std::vector<Series>{}) {
+        slots_.push_back({sweep_->columns().start_of(series.metric.name), series.length});
+        series_.resize(series_.size() + series.length);
+    }
+    first_cell_ = point * sweep_->experiment().repetitions;
+    point_key_ = sweep_->key(point);
+    runner_ = study.prepare(settings);
+}
+
+void CellRunner::run(std::uint64_t cell, std::span<double> row, Transport* ranks,
+                     std::vector<Table>* details) {
+    const std::uint64_t repetitions = sweep_->experiment().repetitions;
+    if (!runner_ || cell - first_cell_ >= repetitions) enter_point(cell / repetitions);
+    std::fill(row.begin(), row.end(), NAN);
+    std::fill(series_.begin(), series_.end(), NAN);
+    try {
+        runner_({point_key_.with(cell - first_cell_), row.first(sweep_->columns().metrics.size()), series_,
+                 ranks, details});
+    } catch (...) {
+        runner_ = nullptr;  // its buffers may be half-way through the run
+        throw;
+    }
+    const double* next = series_.data();
+    for (const SeriesSlot& slot : slots_)
+        std::copy_n(std::exchange(next, next + slot.length), slot.length, row.data() + slot.start_in_row);
+}
+
+}  // namespace ballast

@@ -1,0 +1,175 @@
+#include "experiment/reader.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/file.hpp"
+#include "core/registry.hpp"
+#include "experiment/axis_values.hpp"
+#include "experiment/document.hpp"
+
+namespace ballast {
+namespace {
+
+Parameter repetition_count(std::string name, std::int64_t fallback, std::int64_t least) {
+    return Parameter::integer(std::move(name), Role::method, fallback, least, max_runs, "1", "");
+}
+
+std::vector<Parameter> top_level_keys() {
+    return {Parameter::text("study", Role::method, "", ""),
+            Parameter::integer("seed", Role::method, 1, 0, std::numeric_limits<std::int64_t>::max(), "1", ""),
+            repetition_count("repetitions", 1, 1)};
+}
+
+std::vector<Parameter> precision_keys() {
+    return {Parameter::text("metric", Role::method, "", ""),
+            Parameter::real("half_width", Role::method, 0, 1e-300, 1e300, "1", ""),
+            Parameter::real("confidence", Role::method, 0.95, 0.5, 0.9999, "1", ""),
+            repetition_count("minimum", 30, 2),
+            repetition_count("maximum", 2, 2),
+            Parameter::text("difference", Role::method, "", "")};
+}
+
+Entry& table_in(Entry& document, const std::string& name) {
+    for (Entry& item : document.items)
+        if (item.name == name) return item;
+    return document.items.emplace_back(Entry{name, document.place});
+}
+
+void remove_key(Entry& table, const std::string& name) {
+    std::erase_if(table.items, [&](const Entry& item) { return item.name == name; });
+}
+
+void set_key(Entry& table, Entry entry) {
+    table.table();
+    for (Entry& item : table.items) {
+        if (item.name != entry.name) continue;
+        item = std::move(entry);
+        return;
+    }
+    table.items.push_back(std::move(entry));
+}
+
+// A swept parameter stays an axis, in its place, so that the result keeps its dimensions.
+void apply_assignment(Entry& document, Entry entry) {
+    constexpr std::string_view in_precision = "precision.";
+    if (entry.name.starts_with(in_precision)) {
+        entry.name.erase(0, in_precision.size());
+        return set_key(table_in(document, "precision"), std::move(entry));
+    }
+    if (find_named(top_level_keys(), entry.name) != nullptr) {
+        if (entry.name == "repetitions" && document.find("precision") != nullptr)
+            remove_key(table_in(document, "precision"), "maximum");
+        return set_key(document, std::move(entry));
+    }
+    const bool swept =
+        entry.kind != Entry::Kind::scalar || table_in(document, "sweep").find(entry.name) != nullptr;
+    remove_key(table_in(document, "parameters"), entry.name);
+    set_key(table_in(document, swept ? "sweep" : "parameters"), std::move(entry));
+}
+
+void tie_axes(Experiment& experiment, const Entry& group) {
+    std::vector<std::size_t> tied;
+    for (const std::string& name : group.texts()) {
+        const auto axis = experiment.axis_of(name);
+        if (!axis)
+            throw InputError("{}: together names \"{}\", which is not in [sweep]{}", group.place,
+                             printable(name), suggest(name, experiment.swept_names()));
+        if (experiment.axes[*axis].parameters.size() > 1 || std::count(tied.begin(), tied.end(), *axis) > 0)
+            throw InputError("{}: together names \"{}\" twice", group.place, printable(name));
+        tied.push_back(*axis);
+    }
+    std::sort(tied.begin(), tied.end());
+    for (std::size_t i = 1; i < tied.size(); ++i) {
+        Axis& first = experiment.axes[tied.front()];
+        const auto other = experiment.axes.begin() + tied[i] - (i - 1);
+        if (other->size() != first.size())
+            throw InputError("{}: \"{}\" has {} values and \"{}\" has {}, so they cannot move together",
+                             group.place, printable(first.name()), first.size(), printable(other->name()),
+                             other->size());
+        first.parameters.push_back(other->parameters.front());
+        experiment.axes.erase(other);
+    }
+}
+
+void read_sweep(Experiment& experiment, const Entry& sweep, const Entry* together) {
+    constexpr std::size_t most_keys = 200;
+    if (sweep.table().size() > most_keys)
+        throw InputError("{}: more than {} swept keys", sweep.place, most_keys);
+    for (const Entry& entry : sweep.table()) {
+        if (experiment.fixed.contains(entry.name))
+            throw InputError("{}: \"{}\" is in [parameters] too, at {}; keep one", entry.place,
+                             printable(entry.name), experiment.place_of(entry.name));
+        experiment.axes.push_back({{read_axis_values(entry)}});
+        experiment.places[entry.name] = entry.place;
+    }
+    if (together == nullptr) return;
+    const bool several_groups = !together->items.empty() && together->items.front().kind == Entry::Kind::list;
+    if (!several_groups) return tie_axes(experiment, *together);
+    for (const Entry& group : together->items) tie_axes(experiment, group);
+}
+
+void read_precision(Experiment& experiment, const Entry& table) {
+    const Settings asked = table.settings(precision_keys());
+    for (const char* key : {"metric", "half_width"})
+        if (table.find(key) == nullptr) throw InputError("{}: [precision] needs {}", table.place, key);
+    for (const Entry& entry : table.items) experiment.places["precision." + entry.name] = entry.place;
+    if (table.find("maximum") != nullptr) experiment.repetitions = asked.integer("maximum");
+    Precision precision{asked.text("metric"), asked.real("half_width"), asked.real("confidence"),
+                        static_cast<std::uint64_t>(asked.integer("minimum")), asked.text("difference")};
+    if (precision.minimum > experiment.repetitions)
+        throw InputError(
+            "{}: the minimum of {} repetitions is above the maximum of {}; set both in [precision]",
+            table.place, precision.minimum, experiment.repetitions);
+    if (!precision.difference.empty() && !experiment.axis_of(precision.difference))
+        throw InputError("{}: difference names \"{}\", which is not in [sweep]{}",
+                         table.find("difference")->place, printable(precision.difference),
+                         suggest(precision.difference, experiment.swept_names()));
+    experiment.precision = std::move(precision);
+}
+
+void read_inputs(Experiment& experiment, const Entry& table) {
+    for (const Entry& entry : table.table()) {
+        const Settings input = entry.settings({Parameter::text("path", Role::method, entry.name, ""),
+                                               Parameter::text("sha256", Role::method, "", "")});
+        experiment.inputs[entry.name] = {input.text("path"), input.text("sha256")};
+    }
+}
+
+}  // namespace
+
+Experiment parse_experiment(std::string_view text, const std::string& file,
+                            const std::vector<std::string>& assignments) {
+    Entry document = parse_document(text, file);
+    Experiment experiment{file};
+    for (const std::string& assignment : assignments)
+        apply_assignment(document, parse_assignment(assignment));
+
+    const Settings top =
+        document.settings(top_level_keys(), {"parameters", "sweep", "together", "precision", "inputs"});
+    if (document.find("study") == nullptr)
+        throw InputError("{}: no study is named; start the file with a line such as study = \"placement\"",
+                         file);
+    for (const Entry& entry : document.items) experiment.places[entry.name] = entry.place;
+    experiment.study = top.text("study");
+    experiment.seed = top.integer("seed");
+    experiment.repetitions = top.integer("repetitions");
+    for (const Entry& entry : table_in(document, "parameters").table()) {
+        if (entry.kind == Entry::Kind::table)
+            throw InputError("{}: \"{}\" is a range, so it belongs in [sweep]", entry.place,
+                             printable(entry.name));
+        experiment.fixed[entry.name] = read_value(entry);
+        experiment.places[entry.name] = entry.place;
+    }
+    const Entry& sweep = table_in(document, "sweep");
+    read_sweep(experiment, sweep, document.find("together"));
+    if (const Entry* precision = document.find("precision")) read_precision(experiment, *precision);
+    if (const Entry* inputs = document.find("inputs")) read_inputs(experiment, *inputs);
+    return experiment;
+}
+
+Experiment read_experiment(const std::string& file, const std::vector<std::string>& assignments) {
+    return parse_experiment(read_text(file, max_document_bytes), file, assignments);
+}
+
+}  // namespace ballast
