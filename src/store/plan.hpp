@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "store/result_file.hpp"
+
+namespace ballast {
+
+// The cells that a file should hold, given its shard and what its data says about precision.
+// One range for each point, in order. It depends on the stored cells alone, not on ranks or timing.
+std::vector<CellRange> wanted_cells(const ResultFile& file);
+
+// The parts of `ranges` that are not done, with neighbours joined.
+std::vector<CellRange> missing_cells(const ResultFile& file, const std::vector<CellRange>& ranges);
+
+struct Progress {
+    std::uint64_t done = 0;
+    std::uint64_t total = 0;  // under a precision target, what is known to be needed so far
+};
+
+Progress progress_of(const ResultFile& file);
+
+std::uint64_t count_cells(const std::vector<CellRange>& ranges);
+
+// How many points hold all their repetitions without reaching the precision asked for.
+std::size_t imprecise_points(const ResultFile& file);
+
+}  // namespace ballast
