@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include "cli/commands.hpp"
 #include "cli/place.hpp"
 #include "core/parameter.hpp"
 
@@ -22,6 +23,9 @@ std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int
 
 std::vector<Command> commands() {
     return {
+        run_command(), check_command(), submit_command(), status_command(), summary_command(),
+        merge_command(), replay_command(), list_command(), supervise_command(),
+
         // place
         placement::place_command(),
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -10,7 +11,8 @@ namespace ballast {
 
 enum ExitStatus { exit_complete = 0, exit_failure = 1, exit_bad_input = 2, exit_stopped_early = 75 };
 
-enum class Takes { nothing, one, many };
+// An option that takes `many` is repeated; one that takes a `list` may also be followed by several values.
+enum class Takes { nothing, one, many, list };
 
 // Commands describe their options with this, so that only one file includes the heavy CLI11.
 struct Option {
@@ -23,6 +25,7 @@ struct Option {
 
 // What the user typed, by each option's last name: "--output", "FILE".
 struct Arguments {
+    std::vector<std::string> words;  // the whole line, without the program's name
     std::map<std::string, std::vector<std::string>> given;
 
     bool has(const std::string& name) const { return given.contains(name); }
@@ -39,9 +42,6 @@ struct Command {
     std::vector<Option> options;
     std::function<int(const Arguments&)> run;
 };
-
-Command schedule_command();
-Command inspect_command();
 
 std::vector<Command> commands();
 

@@ -2,9 +2,12 @@
 #include <cstdio>
 
 #include "cli/command.hpp"
+#include "core/build_info.hpp"
 #include "core/error.hpp"
 #include "core/registry.hpp"
 #include "core/text.hpp"
+#include "mpi/launch.hpp"
+#include "mpi/session.hpp"
 
 namespace ballast {
 namespace {
@@ -25,19 +28,22 @@ void describe_command(CLI::App& app, const Command& command, Arguments& argument
         };
         CLI::Option* added = subcommand.add_option(option.names, keep, option.help);
         added->type_name(option.placeholder)->required(option.required);
-        if (option.takes != Takes::many) continue;
+        if (option.takes == Takes::one) continue;
         added->take_all();
-        if (!name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
+        if (option.takes == Takes::list || !name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
     }
 }
 
+bool is_collective(std::string_view command) { return mpi::is_launched() || command == "run"; }
+
 int parse_and_run(int argc, char** argv) {
     CLI::App app("Ballast runs load-balancing and scheduling experiments on MPI ranks.", "ballast");
-    app.set_version_flag("--version", "ballast");
+    app.set_version_flag("--version", fmt::format("ballast {} (commit {}, {}, {})", build::version,
+                                                  build::commit, build::compiler, mpi::library_version()));
     app.footer("Each command has its own --help, with examples.");
     app.require_subcommand(1);
     const std::vector<Command> all = commands();
-    Arguments arguments;
+    Arguments arguments{{argv + 1, argv + argc}};
     for (const Command& command : all) describe_command(app, command, arguments);
     if (argc < 2) throw InputError("{}", app.help());
     if (argv[1][0] != '-') named(all, argv[1], "command");
@@ -59,6 +65,8 @@ int run_command_line(int argc, char** argv) {
         if (std::fflush(stdout) != 0) throw Failure("cannot write the output: {}", system_reason());
         return status;
     } catch (const InputError& error) {
+        // Every rank knows of it. Were another to fail first, the launcher might end this one unheard.
+        if (!mpi::is_first_process() && argc > 1 && is_collective(argv[1])) return exit_complete;
         fmt::print(stderr, "{}\n", error.what());
         return exit_bad_input;
     } catch (const std::exception& error) {

@@ -1,0 +1,104 @@
+#include "cli/job.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/error.hpp"
+#include "experiment/reader.hpp"
+#include "mpi/launch.hpp"
+#include "pool/progress_meter.hpp"
+#include "slurm/process.hpp"
+#include "slurm/stop.hpp"
+
+namespace ballast {
+namespace {
+
+std::vector<std::string> with_rank_option(const std::vector<std::string>& words, const std::string& option,
+                                          int ranks) {
+    std::vector<std::string> changed{"ballast"};
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const std::string& word = words[i];
+        if (word == "-n" || word == "--ranks" || word == option)
+            ++i;
+        else if (!word.starts_with("-n") && !word.starts_with("--ranks=") && !word.starts_with(option + '='))
+            changed.push_back(word);
+    }
+    changed.insert(changed.end(), {option, std::to_string(ranks)});
+    return changed;
+}
+
+}  // namespace
+
+Option experiments_option() {
+    return {"EXPERIMENT", "FILE...", "Experiment files (TOML)", Takes::many, true};
+}
+
+Option set_option() {
+    return {"--set", "KEY=VALUE", "Override a key of the experiment; a [list] or {range} makes an axis",
+            Takes::many};
+}
+
+Option output_option() {
+    return {"-o,--output", "OUT",
+            "The result file (default NAME.h5), or with several experiments a folder (default results)"};
+}
+
+Option ranks_option() { return {"-n,--ranks", "RANKS", "Start mpirun with this many ranks"}; }
+
+std::vector<SharedSweep> load_sweeps(const Arguments& arguments, bool print_notes) {
+    std::vector<SharedSweep> sweeps;
+    std::string notes;
+    for (const std::string& file : arguments.all("EXPERIMENT")) {
+        sweeps.push_back(std::make_shared<const Sweep>(read_experiment(file, arguments.all("--set"))));
+        for (const std::string& note : sweeps.back()->validate()) notes += note + '\n';
+    }
+    if (print_notes) fmt::print(stderr, "{}", notes);
+    return sweeps;
+}
+
+std::vector<std::string> output_paths(const Arguments& arguments, const std::string& suffix) {
+    namespace fs = std::filesystem;
+    const std::vector<std::string> files = arguments.all("EXPERIMENT");
+    const fs::path given = arguments.text("--output", files.size() == 1 ? "" : "results");
+    std::error_code unreadable;
+    if (files.size() == 1 && given.has_filename() && !fs::is_directory(given, unreadable)) return {given};
+    if (fs::is_regular_file(given, unreadable))
+        throw InputError("{}: is a file, but several experiments need a folder", given.string());
+    std::vector<std::string> paths;
+    for (const std::string& file : files) {
+        const std::string path = given / (fs::path(file).stem().string() + suffix + ".h5");
+        if (const auto same = std::find(paths.begin(), paths.end(), path); same != paths.end())
+            throw InputError("{} and {} would both be stored in {}; rename one", files[same - paths.begin()],
+                             file, path);
+        paths.push_back(path);
+    }
+    return paths;
+}
+
+void require_ranks(const Demand& demand, int ranks, const Arguments& arguments) {
+    const int least = demand.least_ranks();
+    if (ranks >= least) return;
+    const std::string option = arguments.words.front() == "submit" ? "--ntasks" : "-n";
+    throw InputError(
+        "this needs {} ranks ({} live nodes{}) and has {}. Give mpirun or srun that many, or run:\n  {}",
+        least, demand.group_size, demand.pool_runs > 0 ? ", and 1 for the pool" : "", ranks,
+        slurm::shell_line(with_rank_option(arguments.words, option, least)));
+}
+
+int relaunch(int ranks, const Arguments& arguments) {
+    if (::isatty(STDERR_FILENO) != 0) ::setenv(terminal_variable, "1", 1);
+    const int status = slurm::run_launcher(mpi::mpirun_command(ranks, arguments.words));
+    if (status == exit_complete || status == exit_bad_input || status == exit_stopped_early) return status;
+    // A signal that finds the ranks still starting ends them, with nothing to lose.
+    if (slurm::stop_requested()) return exit_stopped_early;
+    if (status == exit_failure) return status;
+    throw Failure(
+        "mpirun ended with status {}: a rank was killed or crashed. Stored results are safe, and the "
+        "same command resumes",
+        status);
+}
+
+}  // namespace ballast

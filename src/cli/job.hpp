@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "pool/roles.hpp"
+
+// What run, check, submit and replay share: their experiments, outputs and ranks.
+namespace ballast {
+
+inline constexpr std::int64_t max_ranks = 1'000'000;
+
+Option experiments_option();
+Option set_option();
+Option output_option();
+Option ranks_option();
+
+// Read, bound to their studies and validated. The studies' notes go to standard error, if wanted.
+std::vector<SharedSweep> load_sweeps(const Arguments& arguments, bool print_notes);
+
+// One for each experiment. `suffix` goes into the names that the user did not choose.
+std::vector<std::string> output_paths(const Arguments& arguments, const std::string& suffix = "");
+
+// Throws InputError, with the command that would work, if there are too few.
+void require_ranks(const Demand& demand, int ranks, const Arguments& arguments);
+
+// Runs this same command under mpirun and returns its exit status.
+int relaunch(int ranks, const Arguments& arguments);
+
+}  // namespace ballast

@@ -1,0 +1,43 @@
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "store/plan.hpp"
+
+namespace ballast {
+namespace {
+
+int print_status(const Arguments& arguments) {
+    const ResultFile file(arguments.text("RESULT"));
+    const auto [done, total] = progress_of(file);
+    const Header& header = file.header();
+    if (arguments.has("--json")) {
+        JsonObject status;
+        status.add("done", static_cast<std::int64_t>(done)).add("total", static_cast<std::int64_t>(total));
+        status.add("complete", done == total)
+            .add("study", header.experiment.study)
+            .add("shard", header.shard.text());
+        fmt::print("{}\n", status.text());
+        return exit_complete;
+    }
+    fmt::print("{}: {} of {} runs ({}), study {}{}\n", header.experiment.file, with_commas(done),
+               with_commas(total), done == total ? "complete" : fmt::format("{}%", 100 * done / total),
+               printable(header.experiment.study),
+               header.shard.count > 1 ? ", shard " + header.shard.text() : "");
+    if (header.experiment.precision && done < total)
+        fmt::print("The total grows until the precision is reached.\n");
+    return exit_complete;
+}
+
+}  // namespace
+
+Command status_command() {
+    return {
+        "status",
+        "Count the runs that a result holds, also while its job runs",
+        {"ballast status sweep.h5", "ballast status sweep.h5 --json"},
+        {{"RESULT", "FILE", "A result file", Takes::one, true}, {"--json", "", "Print JSON", Takes::nothing}},
+        print_status};
+}
+
+}  // namespace ballast

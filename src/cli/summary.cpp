@@ -1,0 +1,35 @@
+#include "store/summary.hpp"
+
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "store/plan.hpp"
+
+namespace ballast {
+namespace {
+
+int print_summary(const Arguments& arguments) {
+    const ResultFile file(arguments.text("RESULT"));
+    if (const auto [done, total] = progress_of(file); done < total)
+        fmt::print(stderr, "{}: only {} of {} runs are stored\n", file.experiment().file, with_commas(done),
+                   with_commas(total));
+    const std::vector<PointSummary> points = summarise(file);
+    if (arguments.has("--csv"))
+        fmt::print("{}", to_csv(summary_rows(file, points)));
+    else
+        fmt::print("{}", summary_text(file, points));
+    return exit_complete;
+}
+
+}  // namespace
+
+Command summary_command() {
+    return {"summary",
+            "Print each point's means, with 95% confidence intervals",
+            {"ballast summary sweep.h5", "ballast summary sweep.h5 --csv > sweep.csv"},
+            {{"RESULT", "FILE", "A result file", Takes::one, true},
+             {"--csv", "", "Print a row for each point and metric, at full precision", Takes::nothing}},
+            print_summary};
+}
+
+}  // namespace ballast

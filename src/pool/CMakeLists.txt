@@ -1,0 +1,1 @@
+ballast_layer(pool PUBLIC ballast::store ballast::mpi ballast::slurm)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "pool/output.hpp"
+#include "pool/protocol.hpp"
+
+namespace ballast {
+
+// Stores reported runs from a thread of its own, so that a slow disk holds up no hand-out.
+// The order is values, sync, flags: a cell that is marked done is on disk.
+class Committer {
+public:
+    explicit Committer(const std::deque<Output>& outputs);
+    Committer(const Committer&) = delete;
+    Committer& operator=(const Committer&) = delete;
+    ~Committer();
+
+    // Takes an encoded report. Blocks while the backlog is large, which bounds the memory.
+    void store(Bytes report);
+    // Returns once all that was given is on disk and marked, or writing has failed.
+    void flush();
+    // The first write error; nothing is written after it.
+    std::exception_ptr error() const;
+
+private:
+    void write_until_closed();
+    void write_values(const Bytes& message);
+    void commit();
+
+    const std::deque<Output>& outputs_;
+    std::map<std::uint64_t, std::vector<CellRange>> unmarked_;  // by sweep; the thread's own
+    std::size_t unsynced_bytes_ = 0;
+
+    mutable std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<Bytes> backlog_;
+    std::size_t backlog_bytes_ = 0;
+    bool flush_wanted_ = false;
+    bool closed_ = false;
+    std::exception_ptr error_;
+    std::thread thread_;
+};
+
+}  // namespace ballast

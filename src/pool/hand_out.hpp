@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "pool/protocol.hpp"
+
+namespace ballast {
+
+// Decides which worker gets which cells. A range is sized from the worker's last measured cost, and
+// shrinks towards the end so that all finish together.
+class HandOut {
+public:
+    using Send = std::function<void(int worker, const Assignment&)>;
+
+    // `most_cells` limits a range, for each sweep.
+    HandOut(int workers, std::vector<std::uint64_t> most_cells, Send send);
+
+    void add(std::uint64_t sweep, CellRange cells);
+    void note(int worker, const Report::Summary& report);
+    // Gives work to all who have room for it.
+    void distribute();
+
+private:
+    struct Holder {
+        int ranges = 0;
+        double seconds_per_run;
+    };
+
+    bool has_room(const Holder& holder) const;
+    Assignment take_range(const Holder& holder);
+
+    std::vector<std::uint64_t> most_cells_;
+    Send send_;
+    double range_seconds_;
+    std::vector<Holder> holders_;
+    std::set<std::pair<int, int>> waiting_;  // ranges held and worker, so that the idle come first
+    std::deque<Assignment> queue_;
+    std::uint64_t queued_cells_ = 0;
+};
+
+}  // namespace ballast

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ballast::slurm {
+
+inline constexpr std::int64_t default_max_requeues = 20;
+
+// What a site needs in a job script. An empty text or a zero leaves the choice to Slurm.
+struct Profile {
+    std::string partition;
+    std::string account;
+    std::string qos;
+    std::int64_t nodes = 0;
+    std::int64_t ntasks = 0;
+    std::string time;
+    std::vector<std::string> directives;
+    std::vector<std::string> modules;
+    std::vector<std::string> setup;  // shell lines, as written
+    std::vector<std::string> launcher{"srun", "--mpi=pmix"};
+    std::int64_t max_requeues = default_max_requeues;
+};
+
+Profile read_profile(const std::string& path);
+
+// A time as sbatch takes it, where a bare number is minutes. `place` starts the message if it is none.
+std::string sbatch_time(const std::string& text, const std::string& place);
+
+}  // namespace ballast::slurm

@@ -1,0 +1,95 @@
+#include "slurm/stop.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <ctime>
+
+#include "core/clock.hpp"
+#include "core/error.hpp"
+#include "core/machine.hpp"
+#include "core/text.hpp"
+#include "slurm/process.hpp"
+
+namespace ballast::slurm {
+namespace {
+
+std::atomic<bool> signalled{false};
+std::atomic<bool> terminated{false};
+
+void note_signal(int signal) {
+    signalled = true;
+    if (signal != SIGUSR1) terminated = true;
+}
+
+std::optional<double> seconds_left_in_job() {
+    if (job_id().empty()) return std::nullopt;
+    // squeue knows of an extended limit; the variable, which Slurm sets from 23.02, needs no controller.
+    try {
+        return parse_duration(output_of({"squeue", "--noheader", "--format=%L", "--jobs=" + job_id()}), 60);
+    } catch (const Failure&) {
+        const auto end = parse_integer(environment("SLURM_JOB_END_TIME"));
+        return end ? std::optional<double>(*end - std::time(nullptr)) : std::nullopt;
+    }
+}
+
+std::optional<double> parse_clock_time(std::string_view text) {
+    const std::size_t dash = text.find('-');
+    const bool has_days = dash != std::string_view::npos;
+    const auto days = has_days ? parse_integer(text.substr(0, dash)) : 0;
+    const auto fields = split(text.substr(dash + 1), ':');
+    if (!days || fields.size() > 3) return std::nullopt;
+    double seconds = *days * 86400.0;
+    double unit = has_days || fields.size() == 3 ? 3600 : 60;
+    for (const std::string_view field : fields) {
+        const std::int64_t count = parse_integer(field).value_or(-1);
+        if (count < 0) return std::nullopt;
+        seconds += count * unit;
+        unit /= 60;
+    }
+    return seconds;
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+    struct sigaction action {};
+    action.sa_handler = note_signal;
+    action.sa_flags = SA_RESTART;
+    for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) sigaction(signal, &action, nullptr);
+}
+
+bool stop_requested() { return signalled; }
+
+bool termination_requested() { return terminated; }
+
+Deadline::Deadline(std::optional<double> limit) {
+    const double now = steady_seconds();
+    if (limit) stop_at_ = now + *limit - std::min(0.1 * *limit, 30.0);
+    // The job also needs time to end its ranks and requeue itself.
+    if (const auto left = seconds_left_in_job())
+        stop_at_ =
+            std::min(stop_at_, now + *left - std::min(*left / 2, std::clamp(0.05 * *left, 15.0, 120.0)));
+}
+
+bool Deadline::is_near() const { return steady_seconds() >= stop_at_; }
+
+std::optional<double> parse_duration(const std::string& text, double bare_unit) {
+    std::string_view time = trim(text);
+    if (time.empty()) return std::nullopt;
+    if (time.find_first_of(":-") != std::string_view::npos && !parse_real(time))
+        return parse_clock_time(time);
+    double unit = bare_unit;
+    for (const auto& [suffix, seconds] : {std::pair{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}})
+        if (time.back() == suffix) unit = seconds;
+    if (std::string_view("smhd").find(time.back()) != std::string_view::npos) time.remove_suffix(1);
+    const auto count = parse_real(time);
+    return count && *count >= 0 ? std::optional(*count * unit) : std::nullopt;
+}
+
+std::string job_id() {
+    const std::string array = environment("SLURM_ARRAY_JOB_ID");
+    return array.empty() ? environment("SLURM_JOB_ID") : array + '_' + environment("SLURM_ARRAY_TASK_ID");
+}
+
+}  // namespace ballast::slurm

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+
+namespace ballast::slurm {
+
+// From here on SIGUSR1, SIGTERM and SIGINT ask for a clean stop instead of ending the process.
+void catch_stop_signals();
+bool stop_requested();
+// By a signal other than SIGUSR1: someone wants the job ended, not continued.
+bool termination_requested();
+
+// When to stop so that everything is saved before the job's end or the user's limit.
+class Deadline {
+public:
+    Deadline() = default;
+    // Asks Slurm, if this is inside a job. `limit` counts from now.
+    explicit Deadline(std::optional<double> limit);
+
+    bool is_near() const;
+
+private:
+    double stop_at_ = INFINITY;
+};
+
+// "90", "90s", "15m", "2h", "1d", or Slurm's "MM:SS", "HH:MM:SS" and "D-HH[:MM[:SS]]".
+// A bare number counts `bare_unit` seconds.
+std::optional<double> parse_duration(const std::string& text, double bare_unit);
+
+// "123", or "123_4" in an array; empty outside a job.
+std::string job_id();
+
+}  // namespace ballast::slurm
