@@ -3,90 +3,92 @@
 #include <algorithm>
 
 namespace ballast::adaptive {
-namespace {
 
-bool strike_off(std::vector<NodeId>& nodes, NodeId node) {
-    const auto found = std::ranges::find(nodes, node);
-    if (found == nodes.end()) return false;
-    nodes.erase(found);
-    return true;
+Broker::Broker(const Market& market, NodeId shard) : market_(market) {
+    for (NodeId id = market.first_in(shard); id < market.first_in(shard + 1); ++id)
+        members_.push_back({id, market.full_load()});
 }
 
-}  // namespace
-
-void Broker::on(Context& context, NodeId member, Free) {
-    on(context, member, Taken{});
-    offer(context, member);
+void Broker::on(Context& context, NodeId id, Report report) {
+    Member& reporter = member(id);
+    reporter.reported = report.load;
+    reporter.granted -= std::min(reporter.granted, report.gifts);
+    meet_wants(context);
 }
 
-void Broker::on(Context&, NodeId member, Taken) {
-    if (!strike_off(lent_, member)) strike_off(free_, member);
+void Broker::on(Context& context, NodeId, Unused unused) {
+    on(context, unused.node, Report{member(unused.node).reported, 1});
 }
 
-void Broker::on(Context& context, NodeId member, AnyFaster) {
-    const bool moves = !free_.empty() && market_.is_worth_moving(member, free_.back());
-    context.send(member, RunAt{moves ? lend_fastest() : member});
+void Broker::on(Context& context, NodeId asker, AnyFaster) {
+    Member& best = lightest(context.cluster());
+    const bool moves = best.load() == 0 && market_.is_worth_moving(asker, best.id);
+    if (moves) ++best.granted;
+    context.send(asker, RunAt{moves ? best.id : asker});
 }
 
 void Broker::on(Context& context, NodeId, Want want) {
-    if (!free_.empty()) return context.send(want.asker, Grant{lend_fastest()});
-    // Unmet wants here mean that a search has just failed, so another would only cost messages.
-    if (want.hops_left > 0 && askers_.empty())
-        return context.send(market_.other_broker(context), Want{want.asker, want.hops_left - 1});
-    askers_.push_back(want.asker);
-    if (askers_.size() > 1 || market_.shards() == 1) return;
+    // If an easier want is unmet here, a search has just failed, and another would only cost messages.
+    if (unmet_.empty() || unmet_.back().below < want.below) {
+        if (try_grant(context, want)) return;
+        if (want.hops_left-- > 0) return context.send(market_.other_broker(context), want);
+    }
+    unmet_.insert(std::ranges::lower_bound(unmet_, want.below, {}, &Want::below), want);
+    if (unmet_.size() > 1 || market_.shards() == 1) return;
     backoff_.restart(context);
     backoff_.pause(context, market_.backlog_pauses());
 }
 
-void Broker::on(Context& context, NodeId, Unused unused) {
-    if (strike_off(lent_, unused.node)) offer(context, unused.node);
-}
-
 void Broker::on(Context& context, Backoff::Retry retry) {
-    if (!backoff_.is_current(retry) || askers_.empty()) return;
-    seek_room(context);
+    if (!backoff_.is_current(retry) || unmet_.empty()) return;
+    seek_room(context, std::exchange(granted_lately_, false) ? market_.hops() : market_.far_hops());
     backoff_.pause(context, market_.backlog_pauses());
 }
 
 void Broker::on(Context& context, NodeId, Backlog backlog) {
-    if (!free_.empty())
-        context.send(backlog.broker, Room{static_cast<std::uint32_t>(free_.size())});
-    else if (backlog.hops_left > 0)
-        context.send(market_.other_broker(context), Backlog{backlog.broker, backlog.hops_left - 1});
+    const std::uint32_t below = std::min(backlog.below, market_.full_load());
+    const auto room = std::ranges::count_if(members_, [&](const Member& one) { return one.load() < below; });
+    if (room > 0)
+        context.send(backlog.broker, Room{static_cast<std::uint32_t>(room)});
+    else if (backlog.hops_left-- > 0)
+        context.send(market_.other_broker(context), backlog);
 }
 
 void Broker::on(Context& context, NodeId peer, Room room) {
-    for (; room.free_nodes > 0 && !askers_.empty(); --room.free_nodes) {
-        context.send(peer, Want{askers_.front(), 0});
-        askers_.pop_front();
+    for (; room.nodes > 0 && !unmet_.empty(); --room.nodes) {
+        context.send(peer, Want{unmet_.back().asker, unmet_.back().below, 0});
+        unmet_.pop_back();
     }
-    if (!askers_.empty()) seek_room(context);
+    if (!unmet_.empty()) seek_room(context, market_.hops());
 }
 
+// Any grant may have died with the node. All members report afresh.
 void Broker::forget(NodeId failed) {
-    strike_off(free_, failed);
-    strike_off(lent_, failed);
-    std::erase(askers_, failed);
+    for (Member& one : members_) one = {one.id, one.id == failed ? market_.full_load() : one.reported};
+    std::erase_if(unmet_, [&](const Want& want) { return want.asker == failed; });
 }
 
-void Broker::offer(Context& context, NodeId member) {
-    const Cluster& cluster = context.cluster();
-    const auto speed = [&](NodeId node) { return cluster.speed(node); };
-    free_.insert(std::ranges::upper_bound(free_, speed(member), {}, speed), member);
-    if (askers_.empty()) return;
-    context.send(askers_.front(), Grant{lend_fastest()});
-    askers_.pop_front();
+Broker::Member& Broker::lightest(const Cluster& cluster) {
+    if (cluster.speeds.empty()) return *std::ranges::min_element(members_, {}, &Member::load);
+    return *std::ranges::min_element(
+        members_, {}, [&](const Member& one) { return std::pair(one.load(), -cluster.speed(one.id)); });
 }
 
-NodeId Broker::lend_fastest() {
-    lent_.push_back(free_.back());
-    free_.pop_back();
-    return lent_.back();
+bool Broker::try_grant(Context& context, const Want& want) {
+    Member& best = lightest(context.cluster());
+    if (best.load() >= std::min(want.below, market_.full_load())) return false;
+    context.send(want.asker, Grant{best.id, best.load()});
+    ++best.granted;
+    granted_lately_ = true;
+    return true;
 }
 
-void Broker::seek_room(Context& context) {
-    context.send(market_.other_broker(context), Backlog{context.id(), market_.hops() - 1});
+void Broker::meet_wants(Context& context) {
+    while (!unmet_.empty() && try_grant(context, unmet_.back())) unmet_.pop_back();
+}
+
+void Broker::seek_room(Context& context, std::uint32_t hops) {
+    context.send(market_.other_broker(context), Backlog{context.id(), unmet_.back().below, hops - 1});
 }
 
 }  // namespace ballast::adaptive

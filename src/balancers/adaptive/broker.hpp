@@ -1,19 +1,18 @@
 #pragma once
 
-#include <deque>
+#include <cstdint>
 #include <vector>
 
 #include "balancers/adaptive/market.hpp"
 
 namespace ballast::adaptive {
 
-// Matches one shard's free nodes with wants from anywhere. It has free nodes or unmet wants, never both.
+// Matches one shard's lightest members with wants from anywhere, those of the longest queues first.
 class Broker {
 public:
-    explicit Broker(const Market& market) : market_(market) {}
+    Broker(const Market& market, NodeId shard);
 
-    void on(Context& context, NodeId member, Free);
-    void on(Context& context, NodeId member, Taken);
+    void on(Context& context, NodeId member, Report report);
     void on(Context& context, NodeId member, AnyFaster);
     void on(Context& context, NodeId peer, Want want);
     void on(Context& context, NodeId asker, Unused unused);
@@ -23,15 +22,25 @@ public:
     void forget(NodeId failed);
 
 private:
-    void offer(Context& context, NodeId member);
-    NodeId lend_fastest();
-    void seek_room(Context& context);
+    struct Member {
+        NodeId id;
+        std::uint32_t reported;
+        std::uint32_t granted = 0;  // gifts that its last report did not count
+
+        std::uint32_t load() const { return reported + granted; }
+    };
+
+    Member& member(NodeId id) { return members_[id - members_.front().id]; }
+    Member& lightest(const Cluster& cluster);
+    bool try_grant(Context& context, const Want& want);
+    void meet_wants(Context& context);
+    void seek_room(Context& context, std::uint32_t hops);
 
     const Market& market_;
-    std::vector<NodeId> free_;  // slowest first
-    std::vector<NodeId> lent_;  // granted, and not heard from since
-    std::deque<NodeId> askers_;
+    std::vector<Member> members_;
+    std::vector<Want> unmet_;  // the next to be met is last
     Backoff backoff_;
+    bool granted_lately_ = false;  // since the last search for room
 };
 
 }  // namespace ballast::adaptive

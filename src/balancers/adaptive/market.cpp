@@ -1,19 +1,34 @@
 #include "balancers/adaptive/market.hpp"
 
-#include <algorithm>
-
 namespace ballast::adaptive {
+namespace {
+
+// A task of a tree may stand for any amount of work, so there no latency is a reason to keep it.
+double tasks_per_latency(const Cluster& cluster) {
+    constexpr double most = 1e6;
+    return cluster.spawns ? 0 : std::min(cluster.latency / cluster.mean_service, most);
+}
+
+// With quick messages a node can wait until it is idle. With slow ones it must be refilled before then.
+std::uint32_t full_load_at(double tasks_per_latency) {
+    constexpr double quick = 0.005;
+    return 1 + static_cast<std::uint32_t>(tasks_per_latency / quick);
+}
+
+}  // namespace
 
 Market::Market(const Settings& settings, const Cluster& cluster)
     : cluster_(cluster),
       shards_(std::max(static_cast<NodeId>(cluster.nodes / settings.integer("shard_size")), 1U)),
+      most_open_wants_(std::min<NodeId>(cluster.nodes - 1, 8)),
+      tasks_per_latency_(tasks_per_latency(cluster)),
+      full_load_(full_load_at(tasks_per_latency_)),
       top_speed_(cluster.speeds.empty() ? 1 : std::ranges::max(cluster.speeds)) {}
 
 NodeId Market::broker_of(const Context& context, NodeId shard) const {
-    const auto first = static_cast<NodeId>((std::uint64_t{shard} * cluster_.nodes + shards_ - 1) / shards_);
     const auto up = context.up_nodes();
-    if (up.size() == cluster_.nodes) return first;
-    const auto broker = std::ranges::lower_bound(up, first);
+    if (up.size() == cluster_.nodes) return first_in(shard);
+    const auto broker = std::ranges::lower_bound(up, first_in(shard));
     return broker == up.end() ? up.front() : *broker;
 }
 
@@ -28,24 +43,22 @@ Backoff::Pauses Market::backlog_pauses() const {
             std::max(round_trip, cluster_.mean_service / 4)};
 }
 
-double Market::tasks_per_latency(NodeId node) const {
-    constexpr double most = 1e6;
-    return std::min(cluster_.latency * cluster_.speed(node) / cluster_.mean_service, most);
-}
-
-std::uint32_t Market::free_load(NodeId node) const {
-    return static_cast<std::uint32_t>(tasks_per_latency(node));
-}
-
-std::uint32_t Market::kept_load(NodeId node) const {
-    return 1 + free_load(node) + static_cast<std::uint32_t>(tasks_per_latency(node));
+// Nearly all that the node would finish while the task travels: a little less does best on average.
+std::uint32_t Market::margin(NodeId node) const {
+    return 1 + static_cast<std::uint32_t>(std::min(0.8 * tasks_per_latency_ * cluster_.speed(node), 1e9));
 }
 
 double Market::seconds_saved(NodeId node, double other_speed) const {
     return cluster_.mean_service * (1 / cluster_.speed(node) - 1 / other_speed);
 }
 
-// Asking and moving take three latencies, and the fastest node is free only at times.
-bool Market::is_slow(NodeId node) const { return seconds_saved(node, top_speed_) > 10 * cluster_.latency; }
+// Asking and moving take three latencies, and the fastest nodes are idle only at times.
+bool Market::is_slow(NodeId node) const {
+    return !cluster_.spawns && seconds_saved(node, top_speed_) > 10 * cluster_.latency;
+}
+
+bool Market::is_worth_moving(NodeId from, NodeId to) const {
+    return seconds_saved(from, cluster_.speed(to)) > cluster_.latency;
+}
 
 }  // namespace ballast::adaptive

@@ -1,47 +1,53 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "balancers/backoff.hpp"
 #include "core/parameter.hpp"
 #include "node/context.hpp"
 
-// `adaptive` is a market in idle nodes. The nodes form shards, and each shard's broker lists its free
-// members. A node with waiting tasks asks any broker for a free node, and sends the tasks straight there.
-// Until then they stay in its run queue, so a slow or dead broker never holds work back.
+// `adaptive` is a market in spare capacity. The nodes form shards, and each shard's broker knows which
+// members are light. A node with waiting tasks asks any broker for a light node, and sends the tasks
+// straight there. Until then they stay in its run queue, so a slow or dead broker holds no work back.
 namespace ballast::adaptive {
 
 // From a member to its own broker.
-struct Free {};
-struct Taken {};
-// A slow, free member holds a new task. The answer is RunAt, which may name the member itself.
+struct Report {
+    std::uint32_t load;   // at most Market::full_load()
+    std::uint32_t gifts;  // received since the last report, and so counted in `load`
+};
+
+// From a node with waiting tasks to any broker, and on from broker to broker. The answer is a Grant.
+struct Want {
+    NodeId asker;
+    std::uint32_t below;  // a node is of use if its load is below this
+    std::uint32_t hops_left;
+};
+struct Grant {
+    NodeId node;
+    std::uint32_t load;
+};
+// Each grant ends in one of these: on the first task that the node gets, or back to the broker.
+struct Gift {};
+struct Unused {
+    NodeId node;
+};
+
+// From a slow, idle member that holds a new task. The answer is RunAt, which may name the member itself.
 struct AnyFaster {};
 struct RunAt {
     NodeId node;
 };
 
-// From a node with waiting tasks to any broker, and on from broker to broker. The answer is Grant.
-struct Want {
-    NodeId asker;
-    std::uint32_t hops_left;
-};
-struct Grant {
-    NodeId node;
-};
-// The asker had nothing left to give when the grant came.
-struct Unused {
-    NodeId node;
-};
-// Rides on the first task that a granted node gets: its broker has struck it off already.
-struct Gift {};
-
-// From a broker with unmet wants, on from broker to broker. One with free nodes answers Room.
+// From a broker with unmet wants, on from broker to broker. One that could meet some answers Room.
 struct Backlog {
     NodeId broker;
+    std::uint32_t below;
     std::uint32_t hops_left;
 };
 struct Room {
-    std::uint32_t free_nodes;
+    std::uint32_t nodes;
 };
 
 // The shards, and the limits that follow from the latency and the speeds.
@@ -51,29 +57,37 @@ public:
 
     NodeId shards() const { return shards_; }
     NodeId shard_of(NodeId node) const { return std::uint64_t{node} * shards_ / cluster_.nodes; }
+    NodeId first_in(NodeId shard) const {
+        return (std::uint64_t{shard} * cluster_.nodes + shards_ - 1) / shards_;
+    }
     // The shard's first node that is up, or a later shard's if it has none.
     NodeId broker_of(const Context& context, NodeId shard) const;
     NodeId other_broker(Context& context) const;
 
-    // How many times a Want or a Backlog is passed on.
+    std::uint32_t most_open_wants() const { return most_open_wants_; }
+    // How many times a Want is passed on.
     std::uint32_t hops() const { return std::min(shards_ - 1, 3U); }
+    // And a Backlog from a broker that is getting nowhere by itself.
+    std::uint32_t far_hops() const { return std::min(shards_ - 1, 32U); }
     Backoff::Pauses backlog_pauses() const;
 
-    // A node is free at or below the first load, and gives away what it has above the second.
-    std::uint32_t free_load(NodeId node) const;
-    std::uint32_t kept_load(NodeId node) const;
+    // A node with this load or more is never granted, so it need not say how much more it has.
+    std::uint32_t full_load() const { return full_load_; }
+    // A node gives a task only to one whose load is lower than its own by more than this.
+    std::uint32_t margin(NodeId node) const;
+
     // Whether a new task should wait at this idle node while it asks for a faster one.
     bool is_slow(NodeId node) const;
-    bool is_worth_moving(NodeId from, NodeId to) const {
-        return seconds_saved(from, cluster_.speed(to)) > cluster_.latency;
-    }
+    bool is_worth_moving(NodeId from, NodeId to) const;
 
 private:
     double seconds_saved(NodeId node, double other_speed) const;
-    double tasks_per_latency(NodeId node) const;
 
     const Cluster& cluster_;
     NodeId shards_;
+    std::uint32_t most_open_wants_;
+    double tasks_per_latency_;
+    std::uint32_t full_load_;
     double top_speed_;
 };
 
