@@ -32,6 +32,8 @@ std::vector<Command> commands() {
         // schedule
         schedule_command(),
 
+        calibrate_command(),
+
         // inspect
         inspect_command(),
 

@@ -14,6 +14,7 @@ Command merge_command();
 Command replay_command();
 Command list_command();
 Command inspect_command();
+Command calibrate_command();
 Command schedule_command();
 Command supervise_command();
 

@@ -158,6 +158,15 @@ private:
 
 }  // namespace
 
+Parameter work_parameter() {
+    return Parameter::choice("work", Role::method, "auto", {"auto", "compute", "sleep"},
+                             "live: what a task does; auto computes unless ranks outnumber cores");
+}
+
+bool tasks_compute(std::string_view work, const Transport& ranks) {
+    return work == "compute" || (work == "auto" && !ranks.oversubscribed());
+}
+
 std::optional<Outcome> run_live(const Scenario& scenario, const LiveOptions& options, Transport& ranks) {
     ensure(static_cast<NodeId>(ranks.size()) == scenario.cluster.nodes,
            "a live run has one rank for each node");

@@ -14,6 +14,10 @@ struct LiveOptions {
     double nap = 1e-4;     // seconds of sleep between them
 };
 
+// The choice between computing and sleeping, and what a value of it means on these ranks.
+Parameter work_parameter();
+bool tasks_compute(std::string_view work, const Transport& ranks);
+
 // Collective: runs a scenario with one node on each rank. Rank 0 audits it and gets the outcome.
 std::optional<Outcome> run_live(const Scenario& scenario, const LiveOptions& options, Transport& ranks);
 

@@ -52,8 +52,6 @@ Plan::Plan(const Settings& settings)
     read_cluster();
     read_churn();
     check_gangs();
-    if (const double duration = common_.workload.duration(); live_ && duration > long_live_run)
-        notes_.push_back(fmt::format("each live run takes about {} of real time", human_duration(duration)));
 
     const std::string& discipline = settings.text("discipline");
     common_.newest_first = discipline == "lifo" || (discipline == "auto" && common_.cluster.spawns);
@@ -63,6 +61,9 @@ Plan::Plan(const Settings& settings)
     common_.payload_bytes = settings.integer("payload_bytes");
     common_.load_samples =
         std::max<std::uint32_t>(common_.load_samples, 4 * settings.integer("load_samples"));
+    if (live_ && duration() > long_live_run)
+        notes_.push_back(
+            fmt::format("each live run takes about {} of real time", human_duration(duration())));
 }
 
 void Plan::read_workload() {
@@ -226,8 +227,7 @@ std::unique_ptr<Scenario> Plan::scenario(const Run& run) const {
     const Key key = run.instance_key();
     made->cluster.speeds = draw_speeds(key.with("speeds"));
     made->cluster.key = key.with("topology");
-    made->churn =
-        Churn(churn_, made->cluster.nodes, made->work_delay + made->workload.duration(), key.with("churn"));
+    made->churn = Churn(churn_, made->cluster.nodes, duration(), key.with("churn"));
     made->arrival_key = key.with("arrivals");
     made->balancer_key = run.method_key();
     made->make_balancer = balancer_->prepare(settings_, made->cluster);

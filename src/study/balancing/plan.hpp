@@ -18,6 +18,8 @@ public:
 
     const Settings& settings() const { return settings_; }
     bool live() const { return live_; }
+    // Roughly how long a run takes, in its own time.
+    double duration() const { return common_.work_delay + common_.workload.duration(); }
     const NetworkCosts& network() const { return network_; }
     const std::vector<std::string>& notes() const { return notes_; }
 

@@ -12,9 +12,7 @@ namespace balancing {
 namespace {
 
 LiveOptions live_options(const Settings& settings, const Transport& ranks) {
-    const std::string& work = settings.text("work");
-    return {work == "compute" || (work == "auto" && !ranks.oversubscribed()), settings.real("slice"),
-            settings.real("nap")};
+    return {tasks_compute(settings.text("work"), ranks), settings.real("slice"), settings.real("nap")};
 }
 
 void run_once(const Plan& plan, const Run& run) {
@@ -57,6 +55,7 @@ Study balancing_study() {
             [](const Settings& settings) {
                 return settings.text("backend") == "live" ? static_cast<int>(settings.integer("nodes")) : 0;
             },
+        .live_seconds = [](const Settings& settings) { return balancing::Plan(settings).duration(); },
         .series = balancing::series,
         .notes = [](const Settings& settings) { return balancing::Plan(settings).notes(); },
         .algorithms = balancing::balancer_table,

@@ -1,0 +1,66 @@
+#include "cli/commands.hpp"
+#include "cli/job.hpp"
+#include "core/json.hpp"
+#include "mpi/launch.hpp"
+#include "mpi/session.hpp"
+#include "node/live/calibration.hpp"
+
+namespace ballast {
+namespace {
+
+void print_calibration(const Calibration& found, const std::string& conditions, bool as_json) {
+    const std::vector<std::pair<std::string, double>> values{
+        {"latency", found.latency},       {"latency_between_groups", found.latency_between_groups},
+        {"bandwidth", found.bandwidth},   {"message_cost", found.message_cost},
+        {"poll_delay", found.poll_delay},
+    };
+    if (as_json) {
+        JsonObject object;
+        for (const auto& [name, value] : values) object.add(name, value);
+        fmt::print("{}\n", object.text());
+        return;
+    }
+    fmt::print("# {}\n[parameters]\n", conditions);
+    for (const auto& [name, value] : values) fmt::print("{} = {:.2e}\n", name, value);
+}
+
+int calibrate_ranks(const Arguments& arguments) {
+    const std::string work = to_text(work_parameter().accept(arguments.text("--work", "auto")));
+    const std::int64_t wanted = arguments.integer("--ranks", 2, max_ranks).value_or(2);
+    if (!mpi::is_launched()) return relaunch(static_cast<int>(wanted), arguments);
+
+    mpi::Session session;
+    session.agree([&] {
+        if (session.size() < 2)
+            throw InputError("calibration needs two ranks or more: ballast calibrate -n 2");
+    });
+    session.form_live_groups(0);
+    const auto measure = [&](Transport& ranks) {
+        const LiveOptions options{.computes = tasks_compute(work, ranks)};
+        const Calibration found = calibrate(ranks, options);
+        if (ranks.rank() != 0) return;
+        print_calibration(found,
+                          fmt::format("Measured on {} ranks{}, for work = \"{}\"", ranks.size(),
+                                      ranks.oversubscribed() ? " that outnumber the cores" : "",
+                                      options.computes ? "compute" : "sleep"),
+                          arguments.has("--json"));
+    };
+    const std::string failure = session.run_live(session.size(), measure, [] {});
+    session.finish();
+    if (!failure.empty()) throw Failure("{}", failure);
+    return exit_complete;
+}
+
+}  // namespace
+
+Command calibrate_command() {
+    return {"calibrate",
+            "Measure real ranks, and print the parameters that make the simulator match them",
+            {"ballast calibrate -n 8 --work sleep", "srun ballast calibrate"},
+            {{"-n,--ranks", "RANKS", "Start so many ranks with mpirun (default 2)"},
+             {"--work", "WORK", "What the experiment's tasks will do: auto, compute or sleep"},
+             {"--json", "", "Print JSON", Takes::nothing}},
+            calibrate_ranks};
+}
+
+}  // namespace ballast
