@@ -123,8 +123,9 @@ BalancerEntry adaptive_balancer() {
     return describe<adaptive::Adaptive>(
         "adaptive",
         "Brokers of small shards match nodes that have waiting tasks with the lightest, fastest ones",
-        {Parameter::integer("shard_size", Role::method, 32, 1, 1024, "1",
-                            "adaptive: the least number of nodes that share a broker")});
+        {Parameter::integer("shard_size", Role::method, 0, 0, 1024, "1",
+                            "adaptive: the least number of nodes that share a broker; 0 for 32, or fewer if "
+                            "messages are dear")});
 }
 
 }  // namespace ballast

@@ -1,5 +1,8 @@
 #include "balancers/adaptive/market.hpp"
 
+#include <algorithm>
+#include <limits>
+
 namespace ballast::adaptive {
 namespace {
 
@@ -7,6 +10,21 @@ namespace {
 double tasks_per_latency(const Cluster& cluster) {
     constexpr double most = 1e6;
     return cluster.spawns ? 0 : std::min(cluster.latency / cluster.mean_service, most);
+}
+
+// The largest shard whose broker is busy with messages for no more than about half its time.
+double affordable_shard(const Cluster& cluster) {
+    constexpr double messages_per_task = 6;
+    if (cluster.message_cost == 0) return std::numeric_limits<double>::infinity();
+    return 0.5 * cluster.mean_service / (messages_per_task * cluster.message_cost);
+}
+
+constexpr double smallest_useful_shard = 4;
+
+NodeId shard_size_for(const Settings& settings, const Cluster& cluster) {
+    if (const NodeId chosen = settings.integer("shard_size"); chosen > 0) return chosen;
+    // With 32, no broker of 1,000 nodes has 5% of the messages, and most wants are met at once.
+    return static_cast<NodeId>(std::clamp(affordable_shard(cluster), smallest_useful_shard, 32.0));
 }
 
 // With quick messages a node can wait until it is idle. With slow ones it must be refilled before then.
@@ -19,11 +37,18 @@ std::uint32_t full_load_at(double tasks_per_latency) {
 
 Market::Market(const Settings& settings, const Cluster& cluster)
     : cluster_(cluster),
-      shards_(std::max(static_cast<NodeId>(cluster.nodes / settings.integer("shard_size")), 1U)),
-      most_open_wants_(std::min<NodeId>(cluster.nodes - 1, 8)),
+      shards_(std::max(cluster.nodes / shard_size_for(settings, cluster), 1U)),
+      most_open_wants_(std::min(cluster.nodes - 1, 8U)),
+      hops_(std::min(shards_ - 1, 3U)),
+      far_hops_(std::min(shards_ - 1, cluster.nodes / shards_)),
       tasks_per_latency_(tasks_per_latency(cluster)),
       full_load_(full_load_at(tasks_per_latency_)),
-      top_speed_(cluster.speeds.empty() ? 1 : std::ranges::max(cluster.speeds)) {}
+      top_speed_(cluster.speeds.empty() ? 1 : std::ranges::max(cluster.speeds)) {
+    if (affordable_shard(cluster) >= smallest_useful_shard) return;
+    // Messages are so dear that even the smallest shards' brokers would drown in them.
+    hops_ = far_hops_ = std::min(hops_, 1U);
+    full_load_ = std::min(full_load_, 2U);
+}
 
 NodeId Market::broker_of(const Context& context, NodeId shard) const {
     const auto up = context.up_nodes();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "balancers/backoff.hpp"
@@ -66,9 +65,9 @@ public:
 
     std::uint32_t most_open_wants() const { return most_open_wants_; }
     // How many times a Want is passed on.
-    std::uint32_t hops() const { return std::min(shards_ - 1, 3U); }
+    std::uint32_t hops() const { return hops_; }
     // And a Backlog from a broker that is getting nowhere by itself.
-    std::uint32_t far_hops() const { return std::min(shards_ - 1, 32U); }
+    std::uint32_t far_hops() const { return far_hops_; }
     Backoff::Pauses backlog_pauses() const;
 
     // A node with this load or more is never granted, so it need not say how much more it has.
@@ -86,6 +85,8 @@ private:
     const Cluster& cluster_;
     NodeId shards_;
     std::uint32_t most_open_wants_;
+    std::uint32_t hops_;
+    std::uint32_t far_hops_;
     double tasks_per_latency_;
     std::uint32_t full_load_;
     double top_speed_;

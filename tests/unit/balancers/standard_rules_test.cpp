@@ -1,4 +1,4 @@
-// The standard balancers, a rule at a time. tests/cli/test_standard_balancers.py has their queueing theory.
+// The standard balancers, a rule at a time. The study's tests have them in whole runs.
 #include <set>
 
 #include "balancers/neighbourhood.hpp"
