@@ -5,6 +5,7 @@
 
 #include "balancers/registry.hpp"
 #include "core/file_cache.hpp"
+#include "node/live/live.hpp"
 #include "node/task_pool.hpp"
 
 namespace ballast::balancing {
@@ -177,11 +178,8 @@ void Plan::read_cluster() {
     cluster.mean_service = workload.mean_service;
     if (cluster.spawns || workload.mean_service == 0)
         cluster.mean_service = std::max(workload.mean_service, time_scale_of_empty_tasks);
-    if (live_)
-        cluster.latency = settings_.real(settings_.text("work") == "sleep" ? "nap" : "slice") / 2;
-    else
-        cluster.latency = network_.latency + network_.latency_between_groups + 2 * network_.message_cost +
-                          (network_.jitter + network_.poll_delay) / 2;
+    cluster.latency = network_.latency + network_.latency_between_groups + 2 * network_.message_cost +
+                      (network_.jitter + network_.poll_delay) / 2;
     if (!speeds_.empty() && speed_spread_ > 0)
         throw SettingError("speeds", "give \"speeds\" or \"speed_spread\", not both");
 }
@@ -226,6 +224,9 @@ std::unique_ptr<Scenario> Plan::scenario(const Run& run) const {
     auto made = std::make_unique<Scenario>(common_);
     const Key key = run.instance_key();
     made->cluster.speeds = draw_speeds(key.with("speeds"));
+    if (run.ranks != nullptr)
+        made->cluster.latency =
+            settings_.real(tasks_compute(settings_.text("work"), *run.ranks) ? "slice" : "nap") / 2;
     made->cluster.key = key.with("topology");
     made->churn = Churn(churn_, made->cluster.nodes, duration(), key.with("churn"));
     made->arrival_key = key.with("arrivals");
