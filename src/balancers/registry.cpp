@@ -3,6 +3,10 @@
 namespace ballast {
 
 BalancerEntry two_choices_balancer();
+BalancerEntry centralized_balancer();
+BalancerEntry broadcast_balancer();
+BalancerEntry semi_distributed_balancer();
+BalancerEntry hierarchical_balancer();
 // papers: declarations
 
 // standard: declarations
@@ -20,6 +24,10 @@ BalancerEntry adaptive_balancer();
 std::vector<BalancerEntry>& balancers() {
     static std::vector<BalancerEntry> all{
         describe<Balancer>("none", "Every task runs where it arrives"),
+        centralized_balancer(),
+        broadcast_balancer(),
+        semi_distributed_balancer(),
+        hierarchical_balancer(),
         // papers
 
         two_choices_balancer(),

@@ -1,0 +1,100 @@
+// Each node sends its load to all others each period, and an overloaded node sends tasks to the lightest
+// that it knows. All know the same lightest node, so they herd, as Hu, Hong and Shen warn.
+#include <limits>
+
+#include "balancers/exchange_period.hpp"
+#include "balancers/servers/min_tree.hpp"
+#include "core/text.hpp"
+#include "node/balancer.hpp"
+
+namespace ballast {
+namespace broadcast {
+
+// There are n tables of n loads, so a load gets two bytes.
+using KnownLoad = std::uint16_t;
+constexpr KnownLoad unavailable = std::numeric_limits<KnownLoad>::max();
+constexpr NodeId max_nodes = 30'000;
+// The default period grows with the system, so that a node hears this many loads during a mean task.
+constexpr double max_loads_heard = 100;
+
+struct FirstTurn {};
+struct Turn {};
+struct Load {
+    std::uint32_t tasks;
+};
+
+class Broadcast : public Handles<Broadcast, FirstTurn, Turn, Load> {
+public:
+    struct Shared {
+        Shared(const Settings& settings, const Cluster& cluster)
+            : period(exchange_period(settings, cluster, std::max(1.0, cluster.nodes / max_loads_heard))),
+              overload(settings.integer("overload")) {
+            if (cluster.nodes > max_nodes)
+                throw SettingError("nodes", "broadcast keeps every node's load on every node, so it runs on {} nodes at most",
+                                   with_commas(max_nodes));
+        }
+        double period;
+        std::uint32_t overload;
+    };
+    explicit Broadcast(const Shared& shared) : shared_(shared) {}
+
+    void start(Context& context) override {
+        known_ = {context.nodes(), 0};
+        known_.set(context.id(), unavailable);
+        if (context.up_nodes().size() < context.nodes())
+            for (NodeId node = 0; node < context.nodes(); ++node)
+                if (!context.is_up(node)) known_.set(node, unavailable);
+        // Turns are spread over the period, or n(n - 1) messages would be under way at once.
+        if (context.nodes() > 1) context.after(shared_.period * (context.id() + 1) / context.nodes(), FirstTurn{});
+    }
+
+    void arrived(Context& context, Task task) override {
+        context.enqueue(task);
+        shed(context);
+    }
+    void finished(Context& context) override { shed(context); }
+
+    void on(Context& context, FirstTurn) {
+        context.every(shared_.period, Turn{});
+        on(context, Turn{});
+    }
+    void on(Context& context, Turn) {
+        shed(context);
+        const Load load{context.load()};
+        for (const NodeId node : context.up_nodes())
+            if (node != context.id()) context.send(node, load);
+        if (context.id() == context.up_nodes().back()) context.count_round(shared_.period);
+    }
+    void on(Context& context, NodeId peer, Load load) {
+        if (context.is_up(peer)) known_.set(peer, std::min<std::uint32_t>(load.tasks, unavailable));
+    }
+
+    void peer_failed(Context&, NodeId peer) override { known_.set(peer, unavailable); }
+    void peer_joined(Context&, NodeId peer) override { known_.set(peer, 0); }
+    void recovered(Context& context, NodeId, Task task) override { arrived(context, task); }
+
+private:
+    void shed(Context& context) {
+        while (context.load() > shared_.overload) {
+            const NodeId lightest = known_.least();
+            const KnownLoad load = known_[lightest];
+            if (load == unavailable || load + 1U >= context.load() || context.give(lightest) == 0) return;
+            known_.set(lightest, load + 1);
+        }
+    }
+
+    const Shared& shared_;
+    servers::MinTree<KnownLoad> known_{0, 0};
+};
+
+}  // namespace broadcast
+
+BalancerEntry broadcast_balancer() {
+    return describe<broadcast::Broadcast>(
+        "broadcast", "Every node tells all others its load, and sheds tasks to the lightest that it knows",
+        {exchange_period_parameter(),
+         Parameter::integer("overload", Role::method, 2, 1, 1'000'000'000, "tasks",
+                            "broadcast: a node with more than this sheds tasks")});
+}
+
+}  // namespace ballast
