@@ -30,6 +30,7 @@ include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(BALLAST_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -2,6 +2,7 @@
 # The other arguments go to target_link_libraries.
 function(ballast_layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     add_library(ballast_${name} STATIC ${sources})
     add_library(ballast::${name} ALIAS ballast_${name})
     set_target_properties(ballast_${name} PROPERTIES EXPORT_NAME ${name})

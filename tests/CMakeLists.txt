@@ -15,3 +15,6 @@ foreach(suite ${suites})
     add_test(NAME unit_${suite} COMMAND test_${suite})
 endforeach()
 target_compile_options(test_support PRIVATE -O0)
+
+add_subdirectory(probe)
+add_subdirectory(restless)

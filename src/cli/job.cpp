@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "experiment/reader.hpp"
 #include "mpi/launch.hpp"
+#include "mpi/session.hpp"
 #include "pool/progress_meter.hpp"
 #include "slurm/process.hpp"
 #include "slurm/stop.hpp"
@@ -99,6 +100,21 @@ int relaunch(int ranks, const Arguments& arguments) {
         "mpirun ended with status {}: a rank was killed or crashed. Stored results are safe, and the "
         "same command resumes",
         status);
+}
+
+int on_live_ranks(int ranks, const Arguments& arguments, const std::function<void(Transport&)>& body) {
+    if (ranks > 1 && !mpi::is_launched()) return relaunch(ranks, arguments);
+    mpi::Session session;
+    session.agree([&] {
+        if (session.size() < ranks)
+            throw InputError("this needs {} ranks and has {}; without a launcher, {} starts them itself",
+                             ranks, session.size(), arguments.words.front());
+    });
+    session.form_live_groups(0);
+    const std::string failure = session.run_live(ranks > 0 ? ranks : session.size(), body, [] {});
+    session.finish();
+    if (!failure.empty()) throw Failure("{}", failure);
+    return exit_complete;
 }
 
 }  // namespace ballast

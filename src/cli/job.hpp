@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "core/transport.hpp"
 #include "pool/roles.hpp"
 
 // What run, check, submit and replay share: their experiments, outputs and ranks.
@@ -27,5 +28,9 @@ void require_ranks(const Demand& demand, int ranks, const Arguments& arguments);
 
 // Runs this same command under mpirun and returns its exit status.
 int relaunch(int ranks, const Arguments& arguments);
+
+// Runs `body` on each of `ranks` live ranks, starting mpirun unless a launcher started this process.
+// With 0 ranks it takes all that the launcher gave. Returns the exit status.
+int on_live_ranks(int ranks, const Arguments& arguments, const std::function<void(Transport&)>& body);
 
 }  // namespace ballast

@@ -7,8 +7,6 @@
 #include "core/json.hpp"
 #include "core/registry.hpp"
 #include "experiment/cell_runner.hpp"
-#include "mpi/launch.hpp"
-#include "mpi/session.hpp"
 #include "pool/spot_check.hpp"
 
 namespace ballast {
@@ -96,36 +94,17 @@ void print_replay_text(const Replay& replay) {
     fmt::print("{}:\n{}", replay.sweep->experiment().describe_cell(replay.cell), to_terminal(metrics));
 }
 
-// Returns whether this is the rank that has the result.
-bool replay_live(const Arguments& arguments, Replay& replay, int ranks) {
-    mpi::Session session;
-    session.agree([&] {
-        if (session.size() < ranks)
-            throw InputError("{}: this run needs {} ranks; without a launcher, replay starts them itself",
-                             arguments.text("RESULT"), ranks);
-    });
-    session.form_live_groups(0);
-    const std::string failure = session.run_live(
-        ranks,
-        [&](Transport& nodes) {
-            CellRunner(replay.sweep).run(replay.cell, replay.row, &nodes, &replay.details);
-        },
-        [] {});
-    session.finish();
-    if (!failure.empty()) throw Failure("{}", failure);
-    return session.rank() == 0;
-}
-
 int replay_cell(const Arguments& arguments) {
     Replay replay = find_cell(arguments);
-    const int ranks = replay.sweep->live_ranks(replay.point);
-    if (ranks > 1 && !mpi::is_launched()) return relaunch(ranks, arguments);
-    if (ranks == 0)
-        CellRunner(replay.sweep).run(replay.cell, replay.row, nullptr, &replay.details);
-    else if (!replay_live(arguments, replay, ranks))
-        return exit_complete;
-    (arguments.has("--json") ? print_replay_json : print_replay_text)(replay);
-    if (ranks == 0 && !same_bits(replay.stored, std::span(replay.row).first(replay.stored.size())))
+    const auto run = [&](Transport* nodes) {
+        CellRunner(replay.sweep).run(replay.cell, replay.row, nodes, &replay.details);
+        if (nodes == nullptr || nodes->rank() == 0)
+            (arguments.has("--json") ? print_replay_json : print_replay_text)(replay);
+    };
+    if (const int ranks = replay.sweep->live_ranks(replay.point); ranks > 0)
+        return on_live_ranks(ranks, arguments, [&](Transport& nodes) { run(&nodes); });
+    run(nullptr);
+    if (!same_bits(replay.stored, std::span(replay.row).first(replay.stored.size())))
         throw Failure("{}: this build's results differ from the stored ones", arguments.text("RESULT"));
     return exit_complete;
 }
