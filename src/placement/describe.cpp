@@ -28,7 +28,6 @@ std::vector<NodeOutlook> outlooks(const Problem& problem, const Placement& place
     const Index shown = scorer.worst_failure();
     nodes[shown].load_after = NAN;
     for (Index failed = 0; failed < problem.nodes(); ++failed) {
-        nodes[failed].primaries = scorer.members().of(failed).size();
         scorer.after_failure(problem, placement, failed, [&](Index node, double growth) {
             const double load = nodes[node].load_before + growth;
             if (failed == shown) nodes[node].load_after = load;
@@ -37,6 +36,7 @@ std::vector<NodeOutlook> outlooks(const Problem& problem, const Placement& place
             nodes[node].worst_failure = failed;
         });
     }
+    for (const Index node : placement.primary) ++nodes[node].primaries;
     for (const Index node : placement.backup) ++nodes[node].backups;
     return nodes;
 }

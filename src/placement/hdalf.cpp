@@ -14,7 +14,7 @@ void Hdalf::operator()(const Problem& problem, Placement& placement) {
     for (Index source = 0; source < problem.nodes(); ++source)
         groups += form_groups(problem.processes, source, problem.nodes() - 1, groups);
     heaviest_.sort(std::span(groups_.load).first(groups));
-    place_groups(problem);
+    spreader_.spread(groups_, heaviest_.order(), stage_.loads, problem.tau);
     for (Index p = 0; p < processes; ++p) placement.backup[p] = groups_.destination[group_of_[p]];
 }
 
@@ -46,30 +46,6 @@ Index Hdalf::form_groups(const Processes& processes, Index source, Index most_gr
         group = least_increment_.change(group, load_key(group_increments_[group]));
     }
     return opened;
-}
-
-// Heaviest first, each to the least loaded node that is not its source and has no other group from there.
-void Hdalf::place_groups(const Problem& problem) {
-    const std::size_t pairs = std::size_t{problem.nodes()} * problem.nodes();
-    const bool often_barred = pairs <= 8 * heaviest_.order().size() + 1024;
-    if (often_barred)
-        scan_for_destinations(groups_, heaviest_.order(), stage_.loads, problem.tau, scratch_);
-    else
-        place_groups_by_tournament(problem);
-}
-
-void Hdalf::place_groups_by_tournament(const Problem& problem) {
-    taken_.clear(problem.nodes(), heaviest_.order().size());
-    for (const Index group : heaviest_.order()) {
-        const Index source = groups_.source[group];
-        const auto allowed = [&](Index node) { return node != source && taken_.get(source, node) == 0; };
-        Index node = stage_.least_loaded.winner();
-        if (!allowed(node)) node = stage_.least_loaded.winner_among(allowed);
-        groups_.destination[group] = node;
-        taken_.at(source, node) = 1;
-        stage_.loads[node] += groups_.load[group] * problem.tau[node];
-        stage_.least_loaded.change(node, load_key(stage_.loads[node]));
-    }
 }
 
 void TwoStage::operator()(const Problem& problem, Placement& placement) {

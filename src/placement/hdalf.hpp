@@ -1,8 +1,7 @@
 #pragma once
 
-#include "placement/pair_table.hpp"
 #include "placement/primaries.hpp"
-#include "placement/scan.hpp"
+#include "placement/spreader.hpp"
 
 namespace ballast::placement {
 
@@ -14,17 +13,14 @@ public:
 
 private:
     Index form_groups(const Processes& processes, Index source, Index most_groups, Index first_group);
-    void place_groups(const Problem& problem);
-    void place_groups_by_tournament(const Problem& problem);
 
     PrimaryStage stage_;
     Groups groups_;
     std::vector<Index> group_of_;
     std::vector<double> group_increments_;
-    LoadTournament least_increment_;
+    Tournament least_increment_;
     Ranking heaviest_;
-    PairTable<char> taken_;
-    std::vector<double> scratch_;
+    Spreader spreader_;
 };
 
 // HDALF with every tau taken as 1.

@@ -8,13 +8,16 @@ RandomWalk::RandomWalk(const Problem& problem, Placement& placement)
     for (Index rank = 0; rank < problem.nodes(); ++rank) speed_rank_[slowest_.order()[rank]] = rank;
 }
 
-void RandomWalk::walk(std::size_t steps, double temperature, SoftCost& cost, const Members& members) {
+void RandomWalk::walk(std::size_t steps, double temperature, SoftCost& cost) {
+    members_.clear(problem_.nodes());
+    for (const Index node : placement_.primary) members_.count(node);
+    members_.collect(problem_.processes.by_primary(), placement_.primary);
     // Moves of one kind come in runs, so that the processor can predict the branches.
     const std::size_t run_mask = steps < 200 ? 0 : 15;
     Kind kind{};
     for (std::size_t step = 0; step < steps; ++step) {
         if ((step & run_mask) == 0) kind = draw_kind();
-        const Trial trial = propose(kind, members);
+        const Trial trial = propose(kind);
         const bool is_swap = trial.second != trial.first;
         if (trial.first_seats.primary == trial.first_seats.backup) continue;
         if (is_swap && trial.second_seats.primary == trial.second_seats.backup) continue;
@@ -50,7 +53,7 @@ inline RandomWalk::Kind RandomWalk::draw_kind() {
 }
 
 // Most moves to a node of like speed, or swaps with a process of like size, upset the balance little.
-inline RandomWalk::Trial RandomWalk::propose(Kind kind, const Members& members) {
+inline RandomWalk::Trial RandomWalk::propose(Kind kind) {
     const Index count = problem_.processes.size();
     const Index rank = random_.below(count);
     const Index process = problem_.processes.by_primary()[rank];
@@ -60,7 +63,7 @@ inline RandomWalk::Trial RandomWalk::propose(Kind kind, const Members& members) 
                         {seats.primary, slowest_.order()[near(speed_rank_[seats.backup], problem_.nodes())]});
     if (kind == Kind::move_primary) return move_one(process, {random_.below(problem_.nodes()), seats.backup});
     if (kind == Kind::swap_neighbours_backups) {
-        const std::span<const Index> neighbours = members.of(seats.primary);
+        const std::span<const Index> neighbours = members_.of(seats.primary);
         return swap_backups(process,
                             neighbours.empty() ? process : neighbours[random_.below(neighbours.size())]);
     }

@@ -9,8 +9,7 @@ class RandomWalk {
 public:
     RandomWalk(const Problem& problem, Placement& placement);
 
-    // `members` may be out of date: it only suggests partners.
-    void walk(std::size_t steps, double temperature, SoftCost& cost, const Members& members);
+    void walk(std::size_t steps, double temperature, SoftCost& cost);
     // Puts a random number of processes anywhere, whatever it costs.
     void shake();
 
@@ -34,7 +33,7 @@ private:
     };
 
     Kind draw_kind();
-    Trial propose(Kind kind, const Members& members);
+    Trial propose(Kind kind);
     Trial move_one(Index process, Seats seats) const;
     Trial swap_backups(Index first, Index second) const;
     Index near(Index rank, Index count);
@@ -44,6 +43,7 @@ private:
     const Problem& problem_;
     Placement& placement_;
     Random random_;
+    Members members_;  // as the walk began: they only suggest partners
     Ranking slowest_;
     std::vector<Index> speed_rank_;
 };

@@ -4,12 +4,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "placement/scan.hpp"
+
 namespace ballast::placement {
 namespace {
 
-// Insertion sort is the fastest way to order this many.
+// A bucket with no more is left to the insertion sort.
 constexpr Index few_keys = 12;
 
+// Finishes an order that is nearly right.
 void insertion_sort(std::span<const double> keys, std::span<Index> order) {
     double least = INFINITY;
     for (std::size_t i = 0; i < order.size(); ++i) {
@@ -46,8 +49,10 @@ std::pair<double, double> key_range(std::span<const double> keys) {
 
 void Ranking::sort(std::span<const double> keys) {
     order_.resize(keys.size());
-    if (keys.size() <= few_keys)
+    if (keys.size() <= 6)
         std::iota(order_.begin(), order_.end(), 0);
+    else if (keys.size() <= max_scanned_keys)
+        scan_for_order(keys, order_);
     else
         sort_roughly(keys);
     insertion_sort(keys, order_);
@@ -76,14 +81,21 @@ void Ranking::sort_roughly(std::span<const double> keys) {
     }
 }
 
-void Members::collect(std::span<const Index> order, std::span<const Index> node_of, Index nodes) {
-    // The counts stand two places up, so that dealing leaves each node's start in its own place.
-    starts_.assign(nodes + 2, 0);
+void Members::collect(std::span<const Index> order, std::span<const Index> node_of) {
     members_.resize(order.size());
     Index* const starts = starts_.data();
-    for (const Index node : node_of) ++starts[node + 2];
-    std::partial_sum(starts, starts + nodes + 2, starts);
-    for (const Index process : order) members_[starts[node_of[process] + 1]++] = process;
+    std::partial_sum(starts, starts + starts_.size(), starts);
+    Index* const members = members_.data();
+    // Reading one process ahead keeps those loads from queueing behind a store whose address comes late.
+    Index process = order[0];
+    Index node = node_of[process];
+    for (const Index next : order.subspan(1)) {
+        const Index next_node = node_of[next];
+        members[starts[node + 1]++] = process;
+        process = next;
+        node = next_node;
+    }
+    members[starts[node + 1]++] = process;
 }
 
 }  // namespace ballast::placement

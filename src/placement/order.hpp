@@ -24,11 +24,15 @@ private:
     std::vector<Index> bucket_ends_;
 };
 
-// The processes of each node.
+// The processes of each node: clear, count every process, then collect. Counting costs nothing inside a loop
+// that waits on something else.
 class Members {
 public:
+    void clear(Index nodes) { starts_.assign(nodes + 2, 0); }
+    // The counts stand two places up, so that collecting leaves each node's start in its own place.
+    void count(Index node) { ++starts_[node + 2]; }
     // Each node's processes keep the order that they have in `order`.
-    void collect(std::span<const Index> order, std::span<const Index> node_of, Index nodes);
+    void collect(std::span<const Index> order, std::span<const Index> node_of);
     std::span<const Index> of(Index node) const {
         return {members_.data() + starts_[node], members_.data() + starts_[node + 1]};
     }

@@ -8,13 +8,15 @@ void PrimaryStage::place(const Problem& problem, Placement& placement) {
     placement.backup.resize(processes.size());
     loads.assign(problem.nodes(), 0);
     least_loaded.start(problem.nodes(), [](Index) { return load_key(0); });
+    members.clear(problem.nodes());
     Index node = 0;
     for (const Index process : processes.by_primary()) {
         placement.primary[process] = node;
+        members.count(node);
         loads[node] += processes.primary[process] * problem.tau[node];
         node = least_loaded.change(node, load_key(loads[node]));
     }
-    members.collect(processes.by_increment(), placement.primary, problem.nodes());
+    members.collect(processes.by_increment(), placement.primary);
 }
 
 }  // namespace ballast::placement

@@ -10,7 +10,7 @@ namespace ballast::placement {
 // The first stage of the paper's three algorithms, and what it leaves for the second.
 struct PrimaryStage {
     std::vector<double> loads;
-    LoadTournament least_loaded;
+    Tournament least_loaded;
     // Each node's primaries, largest increment first.
     Members members;
 

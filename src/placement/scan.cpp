@@ -1,6 +1,7 @@
 #include "placement/scan.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
@@ -56,6 +57,34 @@ void scan(Groups& groups, std::span<const Index> order, std::span<const double> 
     }
 }
 
+void order_by_counting(std::span<const double> keys, std::span<Index> order) {
+    const hn::CappedTag<std::int32_t, 8> d;
+    const std::size_t lanes = hn::Lanes(d);
+    alignas(32) std::int32_t short_keys[max_scanned_keys]{};
+    alignas(32) std::int32_t above[max_scanned_keys];
+    // A key's bits as a signed integer, with the position in the lowest, so that no two are equal.
+    const auto count = static_cast<std::int32_t>(keys.size());
+    for (std::int32_t i = 0; i < count; ++i) {
+        const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(keys[i]) + 0.0F);
+        short_keys[i] = ((bits ^ (bits >> 31 & INT32_MAX)) | std::int32_t{max_scanned_keys - 1}) - i;
+    }
+    for (std::size_t i = 0; i < keys.size(); i += 2 * lanes) {
+        const auto first = hn::Load(d, short_keys + i);
+        const auto second = hn::Load(d, short_keys + i + lanes);
+        auto above_first = hn::Zero(d);
+        auto above_second = hn::Zero(d);
+#pragma GCC unroll 2
+        for (std::int32_t k = 0; k < count; ++k) {
+            const auto other = hn::Set(d, short_keys[k]);
+            above_first = hn::Sub(above_first, hn::VecFromMask(d, hn::Gt(other, first)));  // true is -1
+            above_second = hn::Sub(above_second, hn::VecFromMask(d, hn::Gt(other, second)));
+        }
+        hn::Store(above_first, d, above + i);
+        hn::Store(above_second, d, above + i + lanes);
+    }
+    for (std::int32_t i = 0; i < count; ++i) order[above[i]] = i;
+}
+
 }  // namespace ballast::placement::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -63,10 +92,15 @@ HWY_AFTER_NAMESPACE();
 namespace ballast::placement {
 
 HWY_EXPORT(scan);
+HWY_EXPORT(order_by_counting);
 
 void scan_for_destinations(Groups& groups, std::span<const Index> order, std::span<const double> loads,
                            std::span<const double> tau, std::vector<double>& scratch) {
     HWY_DYNAMIC_DISPATCH(scan)(groups, order, loads, tau, scratch);
+}
+
+void scan_for_order(std::span<const double> keys, std::span<Index> order) {
+    HWY_DYNAMIC_DISPATCH(order_by_counting)(keys, order);
 }
 
 }  // namespace ballast::placement

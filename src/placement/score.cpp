@@ -69,22 +69,24 @@ void Scorer::add_up(const Problem& problem, const Placement& placement) {
         throw Failure("the algorithm did not place each of the {} processes", processes.size());
     loads_.assign(nodes, 0);
     growth_.assign(nodes, 0);
+    first_.assign(nodes, none);
+    next_.resize(processes.size());
     for (Index p = 0; p < processes.size(); ++p) {
         const Index home = placement.primary[p];
         const Index spare = placement.backup[p];
         if (home >= nodes || spare >= nodes || home == spare)
             throw Failure("the algorithm did not put process {} on two of the {} nodes", Index{p},
                           Index{nodes});
+        next_[p] = std::exchange(first_[home], p);
         loads_[home] += processes.primary[p] * problem.tau[home];
         loads_[spare] += processes.backup[p] * problem.tau[spare];
     }
-    members_.collect(processes.by_increment(), placement.primary, nodes);
 }
 
 // Grows the backups of the failed node's primaries, and returns the highest load that this makes.
 double Scorer::take_over(const Problem& problem, const Placement& placement, Index failed) {
     double high = 0;
-    for (const Index process : members_.of(failed)) {
+    for (Index process = first_[failed]; process != none; process = next_[process]) {
         const Index node = placement.backup[process];
         growth_[node] += problem.processes.increments()[process] * problem.tau[node];
         high = std::max(high, loads_[node] + growth_[node]);
@@ -93,11 +95,11 @@ double Scorer::take_over(const Problem& problem, const Placement& placement, Ind
 }
 
 inline void Scorer::hand_back(const Placement& placement, Index failed) {
-    const std::span<const Index> members = members_.of(failed);
-    if (members.size() >= growth_.size() / 8)
+    if (growth_.size() * growth_.size() <= 32 * next_.size())
         std::fill(growth_.begin(), growth_.end(), 0);
     else
-        for (const Index process : members) growth_[placement.backup[process]] = 0;
+        for (Index process = first_[failed]; process != none; process = next_[process])
+            growth_[placement.backup[process]] = 0;
 }
 
 // Goes up from the idlest node, and stops at the first that was no lower than the answer before it grew.

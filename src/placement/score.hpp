@@ -44,18 +44,20 @@ public:
     std::span<const LoadRange> failures() const { return failures_; }
     // The node whose failure gives alpha_after_worst.
     Index worst_failure() const;
-    const Members& members() const { return members_; }
+
     // Calls visit(node, growth) once for each node whose load that failure raises.
     template <class Visit>
     void after_failure(const Problem& problem, const Placement& placement, Index failed, Visit visit) {
         take_over(problem, placement, failed);
-        for (const Index process : members_.of(failed)) {
+        for (Index process = first_[failed]; process != none; process = next_[process]) {
             const Index node = placement.backup[process];
             if (growth_[node] > 0) visit(node, std::exchange(growth_[node], 0));
         }
     }
 
 private:
+    static constexpr Index none = ~Index{0};
+
     void add_up(const Problem& problem, const Placement& placement);
     double take_over(const Problem& problem, const Placement& placement, Index failed);
     void hand_back(const Placement& placement, Index failed);
@@ -64,7 +66,9 @@ private:
     std::vector<double> loads_;
     std::vector<double> growth_;
     std::vector<LoadRange> failures_;
-    Members members_;
+    // Each node's primaries, as linked lists: these are the quickest to make.
+    std::vector<Index> first_;
+    std::vector<Index> next_;
     Ranking busiest_;
 };
 

@@ -10,6 +10,27 @@
 namespace ballast::placement {
 namespace {
 
+// A failure adds most where a large backup sits on a slow node. So this gives the largest backups to the
+// fastest nodes, then evens out the loads with the primaries, no two with the same pair of nodes.
+// There must be at least as many pairs of nodes as processes.
+Placement place_backups_first(const Problem& problem) {
+    const Processes& processes = problem.processes;
+    const std::uint64_t hosts = std::min(problem.nodes(), processes.size());
+    Ranking slowest;
+    slowest.sort(problem.tau);
+    Groups groups{processes.primary, std::vector<Index>(processes.size()),
+                  std::vector<Index>(processes.size())};
+    std::vector<double> loads(problem.nodes());
+    for (Index rank = 0; rank < processes.size(); ++rank) {
+        const Index process = processes.by_increment()[rank];
+        const Index node = slowest.order().rbegin()[rank * hosts / processes.size()];
+        groups.source[process] = node;
+        loads[node] += processes.backup[process] * problem.tau[node];
+    }
+    Spreader().spread(groups, processes.by_primary(), loads, problem.tau);
+    return {std::move(groups.destination), std::move(groups.source)};
+}
+
 // One problem's search. Only exact scores choose the best placement: the soft cost merely steers.
 class Annealing {
 public:
@@ -23,6 +44,12 @@ public:
         if (has_at_most(steps)) return try_all();
         Hdalf()(problem_, current_);
         judge_current();
+        // Annealing ends lower from the paper's placements, but needs the steps to get there.
+        if (steps < std::uint64_t{400} * problem_.processes.size() &&
+            problem_.processes.size() <= seatings()) {
+            current_ = place_backups_first(problem_);
+            judge_current();
+        }
         may_fit_ = best_score_.feasible(problem_.goal) || !find_obstacle(problem_);
 
         // Small problems gain more from fresh starts than from slower cooling.
@@ -41,9 +68,11 @@ private:
         return problem_.goal.only_feasibility || best_score_.beta(problem_.goal) == 0;
     }
 
+    // The ways to place one process.
+    std::uint64_t seatings() const { return std::uint64_t{problem_.nodes()} * (problem_.nodes() - 1); }
+
     bool has_at_most(std::uint64_t placements) const {
-        const std::uint64_t seatings = std::uint64_t{problem_.nodes()} * (problem_.nodes() - 1);
-        for (Index p = 0; p < problem_.processes.size() && placements > 0; ++p) placements /= seatings;
+        for (Index p = 0; p < problem_.processes.size() && placements > 0; ++p) placements /= seatings();
         return placements > 0;
     }
 
@@ -107,7 +136,7 @@ private:
             const double temperature = rough_exp2(-2 + 3 * progress) / size;
             const std::uint64_t length = std::min(round, steps - done);
             cost_.fit(problem_, current_, scorer_, score, weights, sharpness, 2 * length);
-            walk_.walk(length, temperature, cost_, scorer_.members());
+            walk_.walk(length, temperature, cost_);
             done += length;
             score = judge_current();
             if (!peak_only && may_fit_) weights.peak = next_peak_weight(weights.peak, score);
@@ -142,7 +171,7 @@ Placer make_search(const Settings& settings) {
     return [steps = settings.integer("search_steps")](const Problem& problem, Placement& placement) {
         const std::int64_t by_size = std::int64_t{750} * problem.processes.size();
         Annealing(problem, placement)
-            .run(steps > 0 ? steps : std::clamp<std::int64_t>(by_size, 300'000, 5'000'000));
+            .run(steps > 0 ? steps : std::clamp<std::int64_t>(by_size, 300'000, 2'000'000));
     };
 }
 
@@ -153,7 +182,7 @@ Algorithm search_algorithm() {
         "search",
         "anneals moves and swaps for the least beta that is feasible",
         {Parameter::integer("search_steps", Role::method, 0, 0, 1'000'000'000'000, "1",
-                            "search: moves tried; 0 takes 750 a process, from 300,000 to 5 million in all")},
+                            "search: moves tried; 0 takes 750 a process, from 300,000 to 2 million in all")},
         make_search};
 }
 

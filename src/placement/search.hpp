@@ -4,7 +4,7 @@
 
 namespace ballast::placement {
 
-// Anneals the better of HDALF's and HDLDF's placements, and is never worse than it.
+// Anneals a greedy placement, and is never worse than HDALF or HDLDF.
 Algorithm search_algorithm();
 
 }  // namespace ballast::placement

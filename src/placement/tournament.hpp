@@ -14,11 +14,11 @@ inline std::int64_t load_key(double load) { return std::bit_cast<std::int64_t>(l
 
 // Finds the entrant with the least key, the lowest-numbered of equals, in O(log n) for each change.
 // Who wins a match is a coin toss to the processor, so matches are played without branches.
-template <class SortKey>
 class Tournament {
 public:
+    using SortKey = std::int64_t;
     // Loses to every real key.
-    static constexpr SortKey absent = SortKey{INT64_MAX} << (8 * sizeof(SortKey) - 64);
+    static constexpr SortKey absent = INT64_MAX;
 
     template <class KeyOf>
     void start(Index entrants, KeyOf key_of) {
@@ -37,7 +37,15 @@ public:
     }
 
     Index winner() const { return winners_[1]; }
+    bool is_absent(Index entrant) const { return keys_[leaves_ + entrant] == absent; }
     int rounds() const { return std::countr_zero(leaves_); }
+
+    // Whether another entrant has the same key as the winner.
+    bool is_drawn() const {
+        for (std::size_t seat = leaves_ + winner(); seat > 1; seat /= 2)
+            if (keys_[seat ^ 1] == keys_[1]) return true;
+        return false;
+    }
 
     // Returns the new winner.
     Index change(Index entrant, SortKey key) {
@@ -50,11 +58,9 @@ public:
             const SortKey rival = keys[seat ^ 1];
             // A rival on the left wins a draw.
             const bool loses = rival - static_cast<SortKey>(seat & 1) < key;
-            entrant ^= (entrant ^ winners[seat ^ 1]) & -Index{loses};
-            if constexpr (sizeof key == sizeof(std::int64_t))
-                key = std::min(key, rival);
-            else
-                key ^= (key ^ rival) & -SortKey{loses};
+            const Index rival_entrant = winners[seat ^ 1];
+            entrant = loses ? rival_entrant : entrant;
+            key = std::min(key, rival);
         }
         keys[1] = key;
         return winners[1] = entrant;
@@ -85,7 +91,5 @@ private:
     std::vector<SortKey> keys_;
     std::vector<Index> winners_;
 };
-
-using LoadTournament = Tournament<std::int64_t>;
 
 }  // namespace ballast::placement

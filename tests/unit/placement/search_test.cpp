@@ -86,6 +86,14 @@ TEST_CASE("search halves beta at the paper's size, with no higher peak") {
     }
 }
 
+TEST_CASE("on a large cluster, search halves beta even with few steps") {
+    Random random(Key(12));
+    const Sample sample = random_sample(random, 5000, 400, false);
+    const Settings settings = settings_with({"algorithm=search", "search_steps=1000"});
+    CHECK(score_of(chosen_algorithm(settings).make(settings), sample.problem()).beta({}) <
+          score_of(placer_named("hdldf"), sample.problem()).beta({}) / 2);
+}
+
 TEST_CASE("search repeats itself, and is never worse than its start on odd instances") {
     Random random(Key(8));
     const Settings settings = settings_with({"algorithm=search", "search_steps=2000"});
