@@ -20,11 +20,19 @@ bool is_among(std::string_view word, SacctWords words) {
     return std::ranges::find(words, word) != words.end();
 }
 
+std::string_view without_quotes(std::string_view field) {
+    field = trim(field);
+    const bool quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
+    return quoted ? field.substr(1, field.size() - 2) : field;
+}
+
 // From a header or a --format list, where a name may have a width: "JobName%30".
 std::vector<std::string> sacct_names(std::string_view list, char separator) {
     std::vector<std::string> names;
-    for (const std::string_view name : split(list.substr(0, most_sacct_fields), separator))
-        names.push_back(normal_name(name.substr(0, name.find('%'))));
+    for (const std::string_view name : split(list.substr(0, most_sacct_fields), separator)) {
+        names.push_back(normal_name(without_quotes(name.substr(0, name.find('%')))));
+        std::erase(names.back(), '_');
+    }
     return names;
 }
 
@@ -35,13 +43,17 @@ bool is_sacct_header(std::string_view line, char separator) {
            }) >= 2;
 }
 
-bool is_unparsable_header(std::string_view line) {
-    return std::ranges::any_of(std::string_view(" \t,;"), [&](char c) { return is_sacct_header(line, c); });
+// What separates the names, if the line is a header. A space means the layout that is meant for people.
+std::optional<char> header_separator(std::string_view line) {
+    if (line.find("sacct") != std::string_view::npos) return std::nullopt;  // the command, pasted
+    for (const char separator : std::string_view("|\t;, "))
+        if (is_sacct_header(line, separator)) return separator;
+    return std::nullopt;
 }
 
 class SacctTable {
 public:
-    SacctTable(std::vector<std::string> names, bool columns_given, const TraceLines& lines);
+    SacctTable(std::vector<std::string> names, std::optional<char> header_separator, const TraceLines& lines);
     void add_row(std::string_view line, Trace& trace);
 
 private:
@@ -50,12 +62,14 @@ private:
     Column find(SacctWords preferred) const;
     void split_row(std::string_view line);
     void rejoin_free_text();
-    std::string_view field(Column column) const { return column ? trim(fields_[*column]) : ""; }
+    std::string_view field(Column column) const { return column ? without_quotes(fields_[*column]) : ""; }
     double seconds(Column column, std::optional<double> (*parse)(std::string_view), const char* form) const;
     double moment(Column column) const { return seconds(column, parse_sacct_moment, "2024-03-01T09:30:00"); }
     double runtime() const;
+    double processors() const;
 
     std::vector<std::string> names_;
+    char separator_;
     bool columns_given_;
     const TraceLines& lines_;
     Column id_ = find({"jobid", "jobidraw"});
@@ -70,8 +84,12 @@ private:
     SacctFields fields_;
 };
 
-SacctTable::SacctTable(std::vector<std::string> names, bool columns_given, const TraceLines& lines)
-    : names_(std::move(names)), columns_given_(columns_given), lines_(lines) {
+SacctTable::SacctTable(std::vector<std::string> names, std::optional<char> header_separator,
+                       const TraceLines& lines)
+    : names_(std::move(names)),
+      separator_(header_separator.value_or('|')),
+      columns_given_(!header_separator),
+      lines_(lines) {
     const auto require = [&](bool present, std::string_view column) {
         if (!present)
             lines.refuse("no {} column; use sacct --parsable2 --format=JobID,Submit,Elapsed", column);
@@ -94,13 +112,16 @@ SacctTable::Column SacctTable::find(SacctWords preferred) const {
 
 void SacctTable::split_row(std::string_view line) {
     fields_.clear();
-    for (std::size_t end = 0; (end = line.find('|')) != std::string_view::npos; line.remove_prefix(end + 1)) {
+    for (std::size_t end = 0; (end = line.find(separator_)) != std::string_view::npos;
+         line.remove_prefix(end + 1)) {
         if (fields_.size() == most_sacct_fields) lines_.refuse("more than {} fields", most_sacct_fields);
         fields_.push_back(line.substr(0, end));
     }
     fields_.push_back(line);
     // `sacct --parsable` ends each line with a bar, which a header shows as a column without a name.
     if (columns_given_ && fields_.size() > names_.size() && line.empty()) fields_.pop_back();
+    // Tabs at the end of a line have been trimmed away.
+    if (separator_ == '\t' && fields_.size() < names_.size()) fields_.resize(names_.size());
     if (fields_.size() > names_.size()) rejoin_free_text();
     if (fields_.size() != names_.size())
         lines_.refuse("{} fields where there are {} columns", fields_.size(), names_.size());
@@ -112,7 +133,7 @@ void SacctTable::rejoin_free_text() {
     const std::size_t surplus = fields_.size() - names_.size();
     for (const std::size_t text : free_text_) {
         const auto reads = [&](Column column, auto parse) {
-            return !column || parse(trim(fields_[*column + (*column > text ? surplus : 0)])).has_value();
+            return !column || parse(field(*column + (*column > text ? surplus : 0))).has_value();
         };
         if (text != free_text_.back() &&
             !(reads(submit_, parse_sacct_moment) && reads(elapsed_, parse_sacct_duration) &&
@@ -140,8 +161,18 @@ double SacctTable::runtime() const {
     return start < 0 ? unknown_time : moment(end_) - start;
 }
 
+double SacctTable::processors() const {
+    const std::string_view text = field(processors_);
+    if (text.empty()) return 1;
+    // sacct abbreviates large counts: 2K.
+    const bool abbreviated = text.ends_with('K');
+    const auto count = parse_real(abbreviated ? text.substr(0, text.size() - 1) : text);
+    if (!count) lines_.refuse("the count of processors is \"{}\", which is not a number", printable(text));
+    return abbreviated ? 1024 * *count : *count;
+}
+
 void SacctTable::add_row(std::string_view line, Trace& trace) {
-    if (line.find_first_not_of('|') == std::string_view::npos) return;
+    if (line.find_first_not_of(separator_) == std::string_view::npos) return;
     split_row(line);
     const std::string_view id = field(id_);
     if (id.find('.') != std::string_view::npos) {
@@ -151,38 +182,34 @@ void SacctTable::add_row(std::string_view line, Trace& trace) {
     // Dumps of several periods, joined into one file, repeat the header.
     if (normal_name(id).starts_with("jobid")) return;
     const double submit = moment(submit_);
-    // sacct abbreviates large counts: 2K.
-    std::string_view count = field(processors_);
-    const double unit = count.ends_with('K') ? 1024 : 1;
-    if (unit > 1) count.remove_suffix(1);
-    add_job(trace, submit, runtime(), unit * parse_real(count).value_or(1));
+    const double length = runtime();
+    add_job(trace, submit, length, processors());
 }
 
 }  // namespace
 
 bool starts_sacct(std::string_view line) {
-    return std::ranges::count(line, '|') >= 2 || is_sacct_header(line, '|') ||
-           (line.find("sacct") == std::string_view::npos && is_unparsable_header(line));
+    // A title from a spreadsheet has bars too, but only at its end.
+    const std::string_view filled = line.substr(0, line.find_last_not_of('|') + 1);
+    return std::ranges::count(filled, '|') >= 2 || header_separator(line);
 }
 
 Trace parse_sacct(TraceLines lines, std::string_view columns) {
     std::optional<std::string_view> line = lines.next();
     const std::string_view first = line.value_or("");
-    const bool has_header = is_sacct_header(first, '|');
-    if (!has_header && first.find('|') == std::string_view::npos)
-        lines.refuse("the columns are not separated by \"|\"; run sacct with --parsable2");
-    if (!has_header && trim(columns).empty())
+    const std::optional<char> header = header_separator(first);
+    if (header == ' ') lines.refuse("the columns are padded with spaces; run sacct with --parsable2");
+    if (!header && trim(columns).empty())
         lines.refuse(
             "sacct output without a header; name its {} columns as sacct's --format did, such as "
             "\"jobid,submit,elapsed\", with --columns or the parameter trace_columns",
             std::ranges::count(first, '|') + 1);
 
     const char separator = columns.find('|') == std::string_view::npos ? ',' : '|';
-    SacctTable table(has_header ? sacct_names(first, '|') : sacct_names(columns, separator), !has_header,
-                     lines);
+    SacctTable table(header ? sacct_names(first, *header) : sacct_names(columns, separator), header, lines);
     Trace trace;
     trace.format = "sacct";
-    if (has_header) line = lines.next();
+    if (header) line = lines.next();
     for (; line; line = lines.next()) table.add_row(*line, trace);
     return trace;
 }

@@ -118,6 +118,13 @@ TEST_CASE("a sacct run time comes from whichever columns there are") {
     CHECK(trace.skipped == 2);
 }
 
+TEST_CASE("a sacct dump may have been through a spreadsheet") {
+    std::string text =
+        "March||||\n\"Job ID\"|Submit|Elapsed|Comment\n||||\n1|\"2024-03-01 09:30:00\"|0:00:42|\n";
+    std::ranges::replace(text, '|', GENERATE('|', ';', ',', '\t'));
+    CHECK(trace_from(text).total_runtime() == 42);
+}
+
 TEST_CASE("a bad trace is refused with its line and cause") {
     const std::string good = swf_row(1, "0", "5");
     CHECK_THROWS_WITH(trace_from(" \n"), Says("log: the file is empty"));
@@ -128,6 +135,8 @@ TEST_CASE("a bad trace is refused with its line and cause") {
     CHECK_THROWS_WITH(trace_from(good + swf_row(2, "1", "1,5")),
                       Says("log:2: field 4 (run time) is \"1,5\""));
     CHECK_THROWS_WITH(trace_from("JobID|JobName|Elapsed\n"), Says("log:1: no Submit column"));
+    CHECK_THROWS_WITH(trace_from("JobID|Submit|Elapsed|NCPUS\n1|5|00:01|two\n"),
+                      Says("processors is \"two\""));
     CHECK_THROWS_WITH(trace_from("JobID   Submit  Elapsed\n"), Says("run sacct with --parsable2"));
     CHECK_THROWS_WITH(trace_from("JobID|Submit|Elapsed\n1|5\n"), Says("log:2: 2 fields where there are 3"));
     CHECK_THROWS_WITH(trace_from("JobID|Submit|Elapsed\n1|Ystday 12:00|00:01\n"),
