@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import xarray
 
 ROOT = Path(__file__).resolve().parents[2]
 EXECUTABLE = Path(os.environ.get("BALLAST_EXECUTABLE", ROOT / "build" / "ballast")).resolve()
+PROBE = EXECUTABLE.with_name("ballast_probe")
 FIXTURES = ROOT / "tests" / "fixtures"
 
 ENVIRONMENT = os.environ | {
@@ -32,15 +34,50 @@ def load(path):
     return xarray.load_dataset(path)
 
 
-class Ballast:
-    def __init__(self, folder):
-        self.folder = folder
+def assert_same_bits(first, second):
+    a, b = load(first), load(second)
+    assert a.coords.to_dataset().equals(b.coords.to_dataset())
+    assert list(a) == list(b)
+    for name in a:
+        assert a[name].values.tobytes() == b[name].values.tobytes(), name
 
-    def __call__(self, *arguments, status=0, timeout=180):
-        done = subprocess.run(
-            [EXECUTABLE, *map(str, arguments)],
+
+def mpirun(ranks):
+    return ["mpirun", "-n", str(ranks), "--oversubscribe", "--bind-to", "none"]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+class Ballast:
+    def __init__(self, folder, executable=EXECUTABLE):
+        self.folder = folder
+        self.executable = executable
+        self.environment = dict(ENVIRONMENT)
+
+    def start(self, *arguments, launcher=(), **options):
+        """Returns the running process, with its standard error piped."""
+        defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        return subprocess.Popen(
+            [*launcher, self.executable, *map(str, arguments)],
             cwd=self.folder,
-            env=ENVIRONMENT,
+            env=self.environment,
+            text=True,
+            **(defaults | options),
+        )
+
+    def done(self, result):
+        return self.json("status", result)["done"] if (self.folder / result).exists() else 0
+
+    def __call__(self, *arguments, status=0, timeout=180, launcher=()):
+        done = subprocess.run(
+            [*launcher, self.executable, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

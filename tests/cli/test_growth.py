@@ -1,0 +1,86 @@
+"""Resuming, growing, sharding and merging."""
+
+import h5py
+import pytest
+from harness import assert_same_bits, load
+
+SMALL = 'study = "probe"\nrepetitions = 10\n[parameters]\nsteps = 2\n[sweep]\ninstance = [3, 1]\n'
+LARGE = 'study = "probe"\nrepetitions = 25\n[sweep]\nsteps = [3, 2]\ninstance = [1, 2, 3]\n'
+
+
+def test_growth_computes_only_the_missing_cells(probe):
+    probe.run(SMALL, name="a")
+    assert "computed 0 runs" in probe("run", "a.toml").stderr
+    probe.write("a.toml", LARGE)
+    assert "computed 130 runs" in probe("run", "a.toml").stderr
+    probe.run(LARGE, name="fresh")
+    assert_same_bits(probe.folder / "a.h5", probe.folder / "fresh.h5")
+    with h5py.File(probe.folder / "a.h5") as grown, h5py.File(probe.folder / "fresh.h5") as fresh:
+        assert grown["series/ramp"][:].tobytes() == fresh["series/ramp"][:].tobytes()
+
+
+def test_fewer_repetitions_lose_nothing(probe):
+    probe.run(SMALL, name="a")
+    probe("run", "a.toml", "--set", "repetitions=4")
+    assert probe.done("a.h5") == 20
+
+
+@pytest.mark.parametrize(
+    ("change", "difference"),
+    [
+        ("seed=2", "the seed is 1 there, not 2"),
+        ("mean=1.5", "mean is 0 there, not 1.5"),
+        ("instance=[1, 2]", "it has instance = 3, which a.toml lacks"),
+    ],
+)
+def test_another_experiment_is_refused_by_name(probe, change, difference):
+    probe.run(SMALL, name="a")
+    before = (probe.folder / "a.h5").read_bytes()
+    assert difference in probe("run", "a.toml", "--set", change, status=2).stderr
+    assert (probe.folder / "a.h5").read_bytes() == before
+
+
+def test_an_input_is_known_by_its_content(probe):
+    probe.write("one/data.txt", "1")
+    probe.write("one/a.toml", 'study = "probe"\n[parameters]\ninput = "data.txt"')
+    probe("run", "one/a.toml")
+    (probe.folder / "one").rename(probe.folder / "two")
+    assert "computed 1 runs" in probe("run", "two/a.toml", "--set", "repetitions=2").stderr
+    probe.write("two/data.txt", "2")
+    assert 'data.txt ("input") has changed' in probe("run", "two/a.toml", status=2).stderr
+    assert "has changed" in probe("replay", "a.h5", status=2).stderr
+
+
+def test_a_build_whose_results_differ_is_refused(probe):
+    probe.run(SMALL, name="a")
+    probe.environment["BALLAST_PROBE_DRIFT"] = "1"
+    assert "this build's results differ" in probe("run", "a.toml", "--set", "repetitions=11", status=2).stderr
+    assert probe.json("status", "a.h5")["total"] == 20
+
+
+@pytest.mark.parametrize(("shards", "count"), [((0, 1, 2), 3), ((1, 2, 3), 3), (range(30), 30)])
+def test_merged_shards_equal_a_single_run(probe, shards, count):
+    probe.run(LARGE, name="a")
+    for shard in shards:
+        probe("run", "a.toml", "--shard", f"{shard}/{count}")
+    parts = sorted(probe.folder.glob("a.shard-*.h5"))
+    assert sum(probe.done(part) for part in parts) == 150
+    assert probe.json("status", parts[0])["complete"]
+    probe("merge", parts[0], "-o", "all.h5")
+    assert not probe.json("status", "all.h5")["complete"]
+    probe("merge", *parts[1:], "-o", "all.h5")
+    assert_same_bits(probe.folder / "a.h5", probe.folder / "all.h5")
+
+
+def test_merge_refuses_conflicts_and_strangers(probe):
+    probe.run(SMALL, name="a")
+    probe.run(SMALL, name="b")
+    probe.run("seed = 5\n" + SMALL, name="c")
+    probe("merge", "a.h5", "b.h5", "-o", "same.h5")
+    with h5py.File(probe.folder / "b.h5", "r+") as file:
+        file["value"][1, 6] += 1
+    assert "at instance=1, repetition 6" in probe("merge", "a.h5", "b.h5", "-o", "out.h5", status=2).stderr
+    assert "the seed is 5" in probe("merge", "a.h5", "c.h5", "-o", "out.h5", status=2).stderr
+    assert "different experiment" in probe("merge", "a.h5", "-o", "c.h5", status=2).stderr
+    assert not list(probe.folder.glob("out.h5*"))
+    assert load(probe.folder / "c.h5").attrs["seed"] == 5

@@ -1,0 +1,52 @@
+import numpy
+import pytest
+import scipy.stats
+from harness import assert_same_bits
+
+CHECKPOINTS = [30, 45, 68, 102, 153, 230, 345, 518, 777, 1000]
+
+
+def experiment(sweep, half_width, more=""):
+    return (
+        f'study = "probe"\n[sweep]\n{sweep}\n'
+        f'[precision]\nmetric = "value"\nhalf_width = {half_width}\nmaximum = 1000\n{more}'
+    )
+
+
+def half_width(values):
+    return scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values)
+
+
+def test_stops_at_the_first_precise_checkpoint_on_any_ranks(probe):
+    text = experiment("noise = [0, 1, 2, 20]", 0.3)
+    result = probe.run(text)
+    for noise in result.noise:
+        values = result.value.sel(noise=noise).dropna("repetition").values
+        assert len(values) == next((n for n in CHECKPOINTS if half_width(values[:n]) <= 0.3), 1000)
+    assert len(numpy.unique(result.done.sum("repetition"))) == 4
+    assert probe.json("status", "experiment.h5")["complete"]
+    assert "1 points reached the maximum" in probe("run", "experiment.toml").stderr
+
+    probe.run(text, ranks=3, name="ranks")
+    assert_same_bits(probe.folder / "experiment.h5", probe.folder / "ranks.h5")
+    for shard in ("0/2", "1/2"):
+        probe("run", "experiment.toml", "--shard", shard, "-o", "parts/")
+    probe("merge", *(probe.folder / "parts").iterdir(), "-o", "merged.h5")
+    assert_same_bits(probe.folder / "experiment.h5", probe.folder / "merged.h5")
+
+
+def test_a_paired_difference_needs_fewer_runs_than_the_means(probe):
+    result = probe.run(experiment("noise = [0, 0.2]", 0.04, 'difference = "noise"'))
+    differences = result.value.diff("noise").squeeze().dropna("repetition").values
+    assert list(result.done.sum("repetition")) == [len(differences)] * 2
+    assert len(differences) == next(n for n in CHECKPOINTS if half_width(differences[:n]) <= 0.04) < 230
+
+
+@pytest.mark.parametrize("skewed", ["false", "true"])
+def test_intervals_cover_the_true_mean(probe, skewed):
+    result = probe.run(experiment(f"skewed = {skewed}\ninstance = {{ from = 1, to = 2000 }}", 0.15))
+    value = result.value.squeeze()
+    count = value.count("repetition")
+    widths = scipy.stats.t.ppf(0.975, count - 1) * value.std("repetition", ddof=1) / numpy.sqrt(count)
+    assert (widths <= 0.15).all()
+    assert 0.925 <= float((abs(value.mean("repetition")) <= widths).mean()) <= 0.97
