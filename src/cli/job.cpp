@@ -7,7 +7,9 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "core/registry.hpp"
 #include "experiment/reader.hpp"
+#include "experiment/resolve.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/session.hpp"
 #include "pool/progress_meter.hpp"
@@ -31,6 +33,25 @@ std::vector<std::string> with_rank_option(const std::vector<std::string>& words,
     return changed;
 }
 
+// With experiments of several studies, an assignment goes to those whose study has the parameter.
+std::vector<std::vector<std::string>> assignments_for(const std::vector<std::string>& files,
+                                                      const std::vector<std::string>& all) {
+    std::vector<std::vector<std::string>> assignments(files.size(), all);
+    if (files.size() == 1 || all.empty()) return assignments;
+    std::vector<Study> used;
+    used.reserve(files.size());
+    for (const std::string& file : files) used.push_back(study_of(read_experiment(file)));
+    for (const std::string& assignment : all) {
+        const auto has_it = [name = split_assignment(assignment).first](const Study& study) {
+            return find_named(study.parameters, name) != nullptr;
+        };
+        if (std::none_of(used.begin(), used.end(), has_it)) continue;
+        for (std::size_t i = 0; i < files.size(); ++i)
+            if (!has_it(used[i])) std::erase(assignments[i], assignment);
+    }
+    return assignments;
+}
+
 }  // namespace
 
 Option experiments_option() {
@@ -52,8 +73,10 @@ Option ranks_option() { return {"-n,--ranks", "RANKS", "Start mpirun with this m
 std::vector<SharedSweep> load_sweeps(const Arguments& arguments, bool print_notes) {
     std::vector<SharedSweep> sweeps;
     std::string notes;
-    for (const std::string& file : arguments.all("EXPERIMENT")) {
-        sweeps.push_back(std::make_shared<const Sweep>(read_experiment(file, arguments.all("--set"))));
+    const std::vector<std::string> files = arguments.all("EXPERIMENT");
+    const auto assignments = assignments_for(files, arguments.all("--set"));
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        sweeps.push_back(std::make_shared<const Sweep>(read_experiment(files[i], assignments[i])));
         for (const std::string& note : sweeps.back()->validate()) notes += note + '\n';
     }
     if (print_notes) fmt::print(stderr, "{}", notes);

@@ -6,7 +6,10 @@ namespace ballast {
 namespace {
 
 std::string allowed_values(const Parameter& parameter) {
-    const std::string range = fmt::format("{:g} to {:g}", parameter.low, parameter.high);
+    const auto shown = [](double end) {
+        return fmt::format("{:.{}g}", end, fmt::format("{:g}", end).size() > 6 ? 12 : 6);
+    };
+    const std::string range = shown(parameter.low) + " to " + shown(parameter.high);
     switch (parameter.type) {
         case Type::flag:
             return "true, false";

@@ -1,17 +1,4 @@
-# The baselines get the flags that their authors ask for, not Ballast's.
-set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-set(CMAKE_CXX_FLAGS_RELEASE "")
-set(CMAKE_UNITY_BUILD OFF)
+add_executable(dispatch_cost dispatch_cost.cpp)
+target_link_libraries(dispatch_cost PRIVATE ballast::pool)
 
-add_executable(plain_placement baselines/plain_placement.cpp)
-target_compile_options(plain_placement PRIVATE -O3 -march=native)
-
-add_executable(bare_two_choices baselines/bare_two_choices.cpp)
-target_compile_options(bare_two_choices PRIVATE -O2)
-
-find_library(SIMGRID_LIBRARY simgrid)
-if(SIMGRID_LIBRARY)
-    add_executable(simgrid_two_choices baselines/simgrid_two_choices.cpp)
-    target_compile_options(simgrid_two_choices PRIVATE -O2)
-    target_link_libraries(simgrid_two_choices PRIVATE ${SIMGRID_LIBRARY})
-endif()
+add_subdirectory(baselines)

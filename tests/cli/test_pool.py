@@ -25,7 +25,8 @@ def test_results_are_bit_identical_on_any_number_of_ranks(ballast):
 def test_costly_runs_after_cheap_ones_are_shared(probe):
     # The first ranges are sized for cheap runs, so one of them swallows the costly ones.
     costly = probe.run(
-        'study = "probe"\nrepetitions = 9\ntogether = ["instance", "seconds"]\n[parameters]\nwith_pid = true\n'
+        'study = "probe"\nrepetitions = 9\ntogether = ["instance", "seconds"]\n'
+        "[parameters]\nwith_pid = true\n"
         f"[sweep]\ninstance = {{ from = 0, to = 3000 }}\nseconds = {[0] * 2000 + [0.4] + [0] * 1000}",
         ranks=3,
     ).pid.sel(instance=2000)

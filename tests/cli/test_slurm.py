@@ -143,10 +143,8 @@ def test_the_plain_scripts_and_mpirun(probe, slurm):
 def test_the_main_job_runs_on_several_nodes(ballast, slurm):
     trace = real_data("traces/nasa-ipsc-1993-cln.swf")
     workflow = real_data("workflows/montage-chameleon-2mass-005d-001.v1.5.json")
-    slurm.environment = slurm.environment | {
-        "BALLAST": str(EXECUTABLE),
-        "EXPERIMENTS": str(ROOT / "experiments"),
-    }
+    slurm.environment = slurm.environment | {"BALLAST": str(EXECUTABLE)}
+    (ballast.folder / "experiments").symlink_to(ROOT / "experiments")
     slurm("sbatch", ROOT / "slurm" / "main-job.sbatch", trace, workflow, "out")
     slurm.drain()
     results = {path.stem: load(path) for path in (ballast.folder / "out").glob("*.h5")}
