@@ -7,7 +7,9 @@ BalancerEntry centralized_balancer();
 BalancerEntry broadcast_balancer();
 BalancerEntry semi_distributed_balancer();
 BalancerEntry hierarchical_balancer();
-// papers: declarations
+BalancerEntry rejuvenation_basic_balancer();
+BalancerEntry rejuvenation_optimistic_balancer();
+BalancerEntry rejuvenation_pessimistic_balancer();
 
 // standard: declarations
 BalancerEntry random_balancer();
@@ -28,7 +30,9 @@ std::vector<BalancerEntry>& balancers() {
         broadcast_balancer(),
         semi_distributed_balancer(),
         hierarchical_balancer(),
-        // papers
+        rejuvenation_basic_balancer(),
+        rejuvenation_optimistic_balancer(),
+        rejuvenation_pessimistic_balancer(),
 
         two_choices_balancer(),
         // standard

@@ -1,0 +1,81 @@
+#include "balancers/rejuvenation/rules.hpp"
+
+#include <limits>
+
+#include "balancers/exchange_period.hpp"
+#include "core/error.hpp"
+#include "core/file_cache.hpp"
+
+namespace ballast::rejuvenation {
+namespace {
+
+std::shared_ptr<const Graph> graph_of(const Settings& settings, const Cluster& cluster) {
+    const std::string& path = settings.text("graph");
+    if (settings.text("migration_tree") == "k_ary") {
+        if (path == "random") return nullptr;
+        throw SettingError("graph",
+                           R"(a graph is used only with migration_tree = "bfs", "dfs" or "minimum")");
+    }
+    if (path == "random") return std::make_shared<const Graph>(random_graph(cluster.nodes, cluster.key));
+    return read_once(fmt::format("{} {}", cluster.nodes, path),
+                     [&] { return read_graph(path, cluster.nodes); });
+}
+
+Search search_named(const std::string& name) {
+    if (name == "dfs") return Search::depth_first;
+    return name == "minimum" ? Search::lightest_first : Search::breadth_first;
+}
+
+double ceiling_of(double capacity) {
+    return capacity == 0 ? std::numeric_limits<double>::infinity() : 0.75 * capacity;
+}
+
+}  // namespace
+
+Rules::Rules(Scheme scheme, const Settings& settings, const Cluster& cluster)
+    : scheme(scheme),
+      initial_estimate(settings.real("initial_estimate")),
+      start_factor(settings.real("start_factor")),
+      stop_factor(settings.real("stop_factor")),
+      ceiling(ceiling_of(settings.real("node_capacity"))),
+      arity(settings.integer("arity")),
+      round_limit(settings.integer("round_limit")),
+      announcement_period(exchange_period(settings, cluster)),
+      graph_(graph_of(settings, cluster)),
+      search_(search_named(settings.text("migration_tree"))) {}
+
+std::vector<Branch> Rules::children(const Context& context, const RoundId& round) const {
+    if (!graph_) return ring_children(context.up_nodes(), round.starter, context.id(), arity);
+    if (!tree_ || round != tree_round_) {
+        tree_.emplace(*graph_, round.starter, search_, [&](NodeId node) { return context.is_up(node); });
+        tree_round_ = round;
+    }
+    return tree_->children(context.id());
+}
+
+std::vector<Parameter> parameters() {
+    return {
+        Parameter::choice(
+            "migration_tree", Role::method, "k_ary", {"k_ary", "bfs", "dfs", "minimum"},
+            "rejuvenation: a complete tree over the ring of nodes, or a spanning tree of graph"),
+        Parameter::integer("arity", Role::method, 2, 1, 1'000'000, "1",
+                           "rejuvenation: the children of a node in the k_ary tree"),
+        Parameter::path(
+            "graph", "random",
+            "rejuvenation: a CSV file of links, from,to,weight; random is a ring with random chords"),
+        Parameter::real("initial_estimate", Role::method, least_estimate, least_estimate, 1e9, "tasks",
+                        "rejuvenation: each node's first estimate L of the mean load"),
+        Parameter::real("start_factor", Role::method, 4, 1.01, 1e6, "1",
+                        "rejuvenation: a load of this times L, or of L over this, starts a round"),
+        Parameter::real("stop_factor", Role::method, 1.5, 1, 1e6, "1",
+                        "rejuvenation: an offer goes no further than a node within this factor of L"),
+        Parameter::real(
+            "node_capacity", Role::method, 0, 0, 1e9, "tasks",
+            "rejuvenation: a node above 3/4 of this, times its speed, starts no round; 0 for no limit"),
+        Parameter::integer("round_limit", Role::method, 0, 0, 1'000'000'000, "1",
+                           "rejuvenation: no round starts after so many; 0 for no limit"),
+        exchange_period_parameter(),
+    };
+}
+
+}  // namespace ballast::rejuvenation
