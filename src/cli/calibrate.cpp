@@ -2,7 +2,6 @@
 #include "cli/job.hpp"
 #include "core/json.hpp"
 #include "mpi/launch.hpp"
-#include "mpi/session.hpp"
 #include "node/live/calibration.hpp"
 
 namespace ballast {
@@ -27,15 +26,10 @@ void print_calibration(const Calibration& found, const std::string& conditions, 
 int calibrate_ranks(const Arguments& arguments) {
     const std::string work = to_text(work_parameter().accept(arguments.text("--work", "auto")));
     const std::int64_t wanted = arguments.integer("--ranks", 2, max_ranks).value_or(2);
-    if (!mpi::is_launched()) return relaunch(static_cast<int>(wanted), arguments);
-
-    mpi::Session session;
-    session.agree([&] {
-        if (session.size() < 2)
-            throw InputError("calibration needs two ranks or more: ballast calibrate -n 2");
-    });
-    session.form_live_groups(0);
+    bool alone = false;
     const auto measure = [&](Transport& ranks) {
+        alone = ranks.size() == 1;
+        if (alone) return;
         const LiveOptions options{.computes = tasks_compute(work, ranks)};
         const Calibration found = calibrate(ranks, options);
         if (ranks.rank() != 0) return;
@@ -45,10 +39,9 @@ int calibrate_ranks(const Arguments& arguments) {
                                       options.computes ? "compute" : "sleep"),
                           arguments.has("--json"));
     };
-    const std::string failure = session.run_live(session.size(), measure, [] {});
-    session.finish();
-    if (!failure.empty()) throw Failure("{}", failure);
-    return exit_complete;
+    const int status = on_live_ranks(mpi::is_launched() ? 0 : static_cast<int>(wanted), arguments, measure);
+    if (alone) throw InputError("calibration needs two ranks or more: ballast calibrate -n 2");
+    return status;
 }
 
 }  // namespace
@@ -57,7 +50,7 @@ Command calibrate_command() {
     return {"calibrate",
             "Measure real ranks, and print the parameters that make the simulator match them",
             {"ballast calibrate -n 8 --work sleep", "srun ballast calibrate"},
-            {{"-n,--ranks", "RANKS", "Start so many ranks with mpirun (default 2)"},
+            {ranks_option(),
              {"--work", "WORK", "What the experiment's tasks will do: auto, compute or sleep"},
              {"--json", "", "Print JSON", Takes::nothing}},
             calibrate_ranks};

@@ -1,0 +1,108 @@
+"""The balancing study through the program: conformance on both backends, and what live ranks measure."""
+
+import tomllib
+
+import numpy
+import pytest
+import xarray
+from harness import ROOT, load, real_data
+
+LIVE = ("--set", "backend=live", "--set", "repetitions=1", "-n", 8)
+
+
+@pytest.fixture
+def restless(ballast):
+    """The program with the test balancer that moves everything constantly."""
+    ballast.executable = ballast.executable.with_name("ballast_restless")
+    return ballast
+
+
+@pytest.mark.parametrize("options", [(), LIVE], ids=["simulated", "live"])
+def test_every_balancer_conforms(restless, options):
+    names = ["conformance", "conformance_failures"]
+    restless("run", *(ROOT / "experiments" / f"{name}.toml" for name in names), "-o", "out", *options)
+    plain, failing = (load(restless.folder / "out" / f"{name}.h5") for name in names)
+
+    assert (plain.tasks_completed == 63).all()
+    assert (plain.migrations.sel(nodes=1) == 0).all()
+    assert (plain.control_messages.sel(nodes=1) == 0).all()
+    assert (plain.mean_hops.sel(balancer="restless", nodes=8) > 1).all()
+
+    assert (failing.tasks_completed + failing.tasks_lost == 200).all()
+    recovered, unrecovered = failing.isel(recovery=0), failing.isel(recovery=1)
+    assert (recovered.tasks_lost == 0).all()
+    assert recovered.tasks_recovered.sum() > 0
+    assert unrecovered.tasks_lost.sum() > 0
+
+
+def experiment(parameters, sweep=""):
+    return f'study = "balancing"\nrepetitions = 1\n[parameters]\n{parameters}\n[sweep]\n{sweep}\n'
+
+
+def run_together(ballast, ranks, **experiments):
+    for name, text in experiments.items():
+        ballast.write(f"{name}.toml", text)
+    ballast("run", *(f"{name}.toml" for name in experiments), "-o", "out", "-n", ranks)
+    return [load(ballast.folder / "out" / f"{name}.h5") for name in experiments]
+
+
+def test_live_ranks_do_the_work(restless):
+    live = 'backend = "live"\nnodes = 3\n'
+    tree, timed, moving, gangs, held = run_together(
+        restless,
+        3,
+        tree=experiment(live + 'balancer = "work_stealing"\nworkload = "uts"', 'tree = ["T1", "T3"]'),
+        timed=experiment(
+            live + 'balancer = "none"\nworkload = "burst"\ninitial_loads = [4, 0, 2]\nper_node = true\n'
+            'service = "constant"\nmean_service = 0.01\nload_samples = 8',
+            'work = ["compute", "sleep"]',
+        ),
+        moving=experiment(
+            live + 'balancer = "restless"\ntasks = 40\nmigrate_running = true\npayload_bytes = 100000',
+            'work = ["compute", "sleep"]',
+        ),
+        gangs=experiment(live + "tasks = 60\ngang_size = 3"),
+        held=experiment(
+            live + 'balancer = "restless"\nrestless_fault = "forgets_quietly"\nworkload = "burst"\n'
+            "tasks = 10\nfail_nodes = [2]\nfail_times = [0]"
+        ),
+    )
+    assert tree.tasks_completed.values.ravel().tolist() == [4_130_071, 4_112_897]
+    assert tree.tree_depth.values.ravel().tolist() == [10, 1_572]
+    assert tree.tree_leaves.values.ravel().tolist() == [3_305_118, 3_599_034]
+    assert (tree.migrations > 0).all()
+
+    series = xarray.load_dataset(restless.folder / "out" / "timed.h5", group="series")
+    assert series.node_completed.values.reshape(2, 3).tolist() == [[4, 0, 2]] * 2
+    assert (timed.makespan >= 0.04).all()
+    assert (series.sample_max_load.isel(sample=0) == 4).all()
+
+    assert (moving.tasks_completed == 40).all()
+    assert (moving.migrated_bytes == 100_000 * moving.migrations).all()
+    assert gangs.tasks_completed.item() == 60
+    assert held.tasks_completed.item() == 10
+
+
+def test_a_balancer_that_drops_a_task_fails_a_live_run(restless):
+    parameters = 'backend = "live"\nnodes = 2\ntasks = 20\nbalancer = "restless"'
+    restless.write("drops.toml", experiment(parameters, 'restless_fault = ["forgets_quietly", "none"]'))
+    done = restless("run", "drops.toml", "-o", "drops.h5", "-n", 2, status=1)
+    assert "left 1 of the tasks waiting" in done.stderr
+    assert load(restless.folder / "drops.h5").done.values.ravel().tolist() == [0, 1]
+
+
+def test_a_real_log_runs_live(ballast):
+    trace = real_data("traces/nasa-ipsc-1993-cln.swf")
+    parameters = f'backend = "live"\nnodes = 2\nworkload = "trace"\ntrace = "{trace}"\ntime_scale = 5e-8'
+    result = ballast.run(experiment(parameters), ranks=2)
+    assert result.tasks_completed.item() == 18_239
+    assert result.makespan.item() >= 13_950_781 * 5e-8 / 2
+
+
+def test_calibration_prints_parameters_for_the_simulator(ballast):
+    printed = ballast("calibrate", "-n", 3, "--work", "sleep").stdout
+    measured = tomllib.loads(printed)["parameters"]
+    assert measured["latency"] + measured["message_cost"] > 0
+    assert measured["poll_delay"] >= 1e-4
+    result = ballast.run(f'study = "balancing"\nrepetitions = 1\n{printed}\ntasks = 100\n')
+    assert numpy.isfinite(result.mean_response).all()
