@@ -34,11 +34,13 @@ public:
     virtual void idle(Context&) {}
 
     // Every node that is up hears of a failure `detection_delay` after it, and of a join at once.
+    // No message from a peer is delivered after peer_failed(), however early it was sent.
     virtual void peer_failed(Context&, NodeId /*peer*/) {}
     virtual void peer_joined(Context&, NodeId /*peer*/) {}
     // Who gets this node's tasks if it fails now. If that node is down too, the next one that is up.
     virtual NodeId heir(const Context& context) const { return context.id(); }
-    // With `recovery` on, and after peer_failed(): a task that `peer` held, or that was sent to it later.
+    // After peer_failed(): a task from `peer` that was still under way, and with `recovery` on, one that
+    // it held or that was sent to it later.
     virtual void recovered(Context& context, NodeId /*peer*/, Task task) { context.enqueue(task); }
 
     // Derive from Handles<> to have these call your on() functions. False for an unknown message.

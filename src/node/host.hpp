@@ -25,6 +25,8 @@ public:
     Outcome outcome;
 
     bool is_up(NodeId node) const { return node < up_.size() && up_[node]; }
+    // For a node that has sent something: whether its failure has been noticed since.
+    bool is_gone(NodeId node) const { return churn_done_ > 0 && !up_[node]; }
     std::span<const NodeId> up_nodes() const { return up_nodes_; }
     bool work_has_begun() const { return work_begins_ == never; }
 

@@ -104,7 +104,7 @@ void Node::spawn_children(const TaskState& parent) {
 
 void Node::receive(NodeId peer, TaskRecord* task, const Message& message) {
     if (task != nullptr) return receive_task(peer, *task, message);
-    if (status_ != Status::up) return;
+    if (status_ != Status::up || host_->is_gone(peer)) return;
     totals_.messages += peer != id_ ? 1 : 0;
     if (!balancer_->on_message(*this, peer, message) && !gangs().on_message(*this, peer, message))
         refuse_unhandled("message");
@@ -123,7 +123,9 @@ void Node::receive_task(NodeId peer, TaskRecord& task, const Message& message) {
         balancer_->recovered(*this, peer, handle);
     } else {
         totals_.tasks_received += peer != id_ ? 1 : 0;
-        if (message.kind == 0 || status_ == Status::retired) {
+        if (host_->is_gone(peer)) {
+            balancer_->recovered(*this, peer, handle);
+        } else if (message.kind == 0 || status_ == Status::retired) {
             balancer_->received(*this, peer, handle);
         } else if (!balancer_->on_task(*this, peer, message, handle)) {
             if (!gangs().on_task(*this, peer, message, handle)) refuse_unhandled("message with a task");

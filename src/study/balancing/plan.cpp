@@ -87,7 +87,8 @@ void Plan::read_workload() {
 
 void Plan::note_unused(const char* parameter, bool given, const char* workload) {
     if (given && settings_.text("workload") != workload)
-        notes_.push_back(fmt::format("\"{}\" has no effect unless workload = \"{}\"", parameter, workload));
+        notes_.push_back(
+            fmt::format("\"{}\" is used only in runs with workload = \"{}\"", parameter, workload));
 }
 
 void Plan::read_tasks() {

@@ -210,6 +210,15 @@ TEST_CASE("tasks that wait for a dead server are freed") {
     CHECK(Balanced(held + "recovery=false")["tasks_lost"] == 1);
 }
 
+TEST_CASE("nothing is heard from a node once its failure is known") {
+    const TemporaryBalancer echoes(describe<Echoes>("echoes", ""));
+    const std::string words =
+        unit_tasks + "balancer=echoes nodes=2 workload=burst tasks=9 latency=2 fail_nodes=1 fail_times=1 ";
+    // Node 0 sends its own first message, and answers node 1's only if that comes before the notice.
+    CHECK(Balanced(words + "detection_delay=1.5")["control_messages"] == 3);
+    CHECK(Balanced(words + "detection_delay=0.5")["control_messages"] == 2);
+}
+
 TEST_CASE("a node works only from the time when it joins") {
     const Balanced run("nodes=4 tasks=2000 utilization=0.5 joins=1 join_times=0.4", 1, Balanced::replayed);
     double first_start = run["makespan"];
@@ -240,8 +249,8 @@ TEST_CASE("every balancer ends each task once under random settings") {
         {"", "service=constant", "service=pareto service_shape=1.5"},
         {"latency=0", "latency=1e-4", "jitter=2e-3", "message_cost=1e-6 bandwidth=1e8 poll_delay=1e-4"},
         {"", "speed_spread=0.8", "migrate_running=true", "discipline=lifo", "work_delay=0.002"},
-        {"", "failures=2", "joins=2", "failures=1 joins=1", "fail_nodes=0,1 fail_times=0,0.001",
-         "join_nodes=0", "failures=3 recovery=false"},
+        {"", "failures=2", "failures=2 detection_delay=1e-6", "joins=2", "failures=1 joins=1",
+         "fail_nodes=0,1 fail_times=0,0.001", "join_nodes=0", "failures=3 recovery=false"},
     };
     Random random(Key(7));
     for (const std::string& balancer : names_of(balancers()))
