@@ -1,7 +1,6 @@
 #include "cli/command.hpp"
 
 #include "cli/commands.hpp"
-#include "cli/place.hpp"
 #include "core/parameter.hpp"
 
 namespace ballast {
@@ -27,7 +26,7 @@ std::vector<Command> commands() {
         merge_command(), replay_command(), list_command(), supervise_command(),
 
         // place
-        placement::place_command(),
+        place_command(),
 
         // schedule
         schedule_command(),

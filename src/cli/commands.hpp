@@ -15,6 +15,7 @@ Command replay_command();
 Command list_command();
 Command inspect_command();
 Command calibrate_command();
+Command place_command();
 Command schedule_command();
 Command supervise_command();
 

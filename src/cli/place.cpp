@@ -1,9 +1,8 @@
-#include "cli/place.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
 
+#include "cli/commands.hpp"
 #include "core/json.hpp"
 #include "core/registry.hpp"
 #include "core/text.hpp"
@@ -116,8 +115,10 @@ int run_place(const Arguments& arguments) {
 }
 
 }  // namespace
+}  // namespace ballast::placement
 
-Command place_command() {
+ballast::Command ballast::place_command() {
+    using namespace placement;
     return {"place",
             "Place your processes and their backups on your nodes, and judge every single failure",
             {"ballast place processes.csv nodes.csv --algorithm search",
@@ -133,5 +134,3 @@ Command place_command() {
              {"--json", "", "Print one JSON object", Takes::nothing}},
             run_place};
 }
-
-}  // namespace ballast::placement

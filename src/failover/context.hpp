@@ -22,15 +22,15 @@ struct Message {
 // What a node tells the experimenter. Nothing that a node does depends on these.
 struct Report {
     enum class Kind : std::uint32_t {
-        died,        // subject: the node; amount: the time
-        noticed,     // subject: the silent node; amount: the time
-        accused,     // subject: a node that is up, and has heard that it is down
-        took_over,   // subject: the dead node whose process now runs again; amount: the time
-        finished,    // subject: the process, which ended with `digest`
-        lost,        // subject: the process, whose last copy is gone
-        ran,         // subject: the process; amount: how many of its steps one node ran
-        busy_first,  // subject: the node; amount: seconds of work for the periods after the first failure
-        busy_last,   // the same after the last failure, with new backups counted
+        died,         // subject: the node; amount: the time
+        noticed,      // subject: the silent node; amount: the time
+        false_alarm,  // subject: a node that has heard of its own death, or from the dead
+        took_over,    // subject: the dead node whose process now runs again; amount: the time
+        finished,     // subject: the process, which ended with `digest`
+        lost,         // subject: the process, whose last copy is gone
+        ran,          // subject: the process; amount: how many of its steps one node ran
+        busy_first,   // subject: the node; amount: seconds of work for the periods after the first failure
+        busy_last,    // the same after the last failure, with new backups counted
     };
     Kind kind;
     Index subject;

@@ -19,7 +19,8 @@ public:
 
     void mark_down(Index node);
     bool is_down(Index node) const { return std::find(down_.begin(), down_.end(), node) != down_.end(); }
-    Index nodes_down() const { return down_.size(); }
+    // In the order that this node learnt of them.
+    std::span<const Index> down() const { return down_; }
 
 private:
     Index neighbour(Index stride) const;

@@ -146,6 +146,11 @@ Drill::Drill(const Settings& settings, Index nodes)
                            churn_.arrivals, timing_.steps(), with_commas(placement::max_processes));
 }
 
+double Drill::live_seconds() const {
+    const Index trials = 1 + (fail_node_ >= 0 ? 1 : trials_);
+    return timing_.period * timing_.steps() * trials;
+}
+
 // The model's worst for the balance and for the peak come first, so that a few trials find both.
 std::vector<Index> Drill::first_victims(const placement::Problem& problem,
                                         const placement::Placement& placement,

@@ -41,6 +41,9 @@ public:
     DrillResult run(const placement::Instance& instance, const placement::Problem& problem,
                     const placement::Placement& placement, Key key, Transport* ranks) const;
 
+    // On a machine that keeps up.
+    double live_seconds() const;
+
 private:
     std::vector<Index> first_victims(const placement::Problem& problem, const placement::Placement& placement,
                                      std::span<const Index> shuffled) const;

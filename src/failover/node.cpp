@@ -77,8 +77,15 @@ Index Node::first_host_up(const Copy& copy, Index except) const {
     return nowhere;
 }
 
+Index Node::last_host_down(const Copy& copy) const {
+    const std::vector<Index>& hosts = process_of(copy).hosts;
+    const std::span<const Index> down = detector_.down();
+    return *std::find_first_of(down.rbegin(), down.rend(), hosts.begin(),
+                               std::find(hosts.begin(), hosts.end(), self_));
+}
+
 void Node::node_down(Context& context, Index node) {
-    if (node == self_) return context.report({Report::Kind::accused, self_});
+    if (node == self_) return context.report({Report::Kind::false_alarm, self_});
     detector_.mark_down(node);
     for (Copy& copy : copies_) review_role(context, copy);
 }
@@ -88,22 +95,19 @@ void Node::review_role(Context& context, Copy& copy) {
     if (!copy.state || first_host_up(copy, nowhere) != self_) return;
     const Index backup = first_host_up(copy, self_);
     if (copy.leads && copy.backup == backup) return;
-    if (!copy.leads) {
-        const auto& hosts = process_of(copy).hosts;
-        context.report(
-            {Report::Kind::took_over, *(std::find(hosts.begin(), hosts.end(), self_) - 1), context.now()});
-    }
+    if (!copy.leads) context.report({Report::Kind::took_over, last_host_down(copy), context.now()});
     copy.leads = true;
     copy.backup = backup;
     send_checkpoint(context, copy);
     queue_step(copy);
 }
 
-// A checkpoint can be overtaken by the news of its sender's death, or by a later one from an heir.
+// One that comes after the takeover shows that its sender was given up too soon.
 void Node::accept_checkpoint(Context& context, const Message& message) {
     const auto copy = std::ranges::lower_bound(copies_, message.subject, {}, &Copy::process);
     ensure(copy != copies_.end() && copy->process == message.subject, "checkpoints go to a process's hosts");
-    if (copy->leads || (copy->state && copy->state->step >= message.state.step)) return;
+    if (copy->leads) return context.report({Report::Kind::false_alarm, self_});
+    if (copy->state && copy->state->step >= message.state.step) return;
     jobs_.push_back({&*copy, false, {copy->state.value_or(message.state).step, message.state.step}});
     copy->state = message.state;
     review_role(context, *copy);
@@ -163,14 +167,17 @@ void Node::carry_on(Context& context) {
     context.begin_work(plan_.seconds(load) * plan_.tau[self_]);
 }
 
-// A victim first does its part in mending the failures before its own, so that a slow machine cannot turn
-// two failures in a row into two at once.
+// A later victim first does its part in mending the failures before its own, and waits for the checkpoints
+// that are still to be measured. So a slow machine cannot turn two failures in a row into two at once.
 bool Node::must_die() const {
     if (failures_before_mine_ == plan_.victims.size() || periods_begun_ <= end_step_) return false;
-    const auto awaits_state = [&](const Copy& copy) {
-        return !copy.state && first_host_up(copy, nowhere) == self_;
+    if (failures_before_mine_ == 0) return true;
+    const auto awaits_checkpoint = [&](const Copy& copy) {
+        if (copy.is_new_backup) return !copy.state && first_host_up(copy, nowhere) == self_;
+        return copy.state->step < std::min(plan_.timing.first_window().end, process_of(copy).life.end);
     };
-    return detector_.nodes_down() >= failures_before_mine_ && std::ranges::none_of(copies_, awaits_state);
+    return detector_.down().size() >= failures_before_mine_ &&
+           std::ranges::none_of(copies_, awaits_checkpoint);
 }
 
 void Node::die(Context& context) {

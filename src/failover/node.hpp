@@ -41,6 +41,7 @@ private:
 
     const Process& process_of(const Copy& copy) const { return plan_.processes[copy.process]; }
     Index first_host_up(const Copy& copy, Index except) const;
+    Index last_host_down(const Copy& copy) const;
 
     void node_down(Context& context, Index node);
     void review_role(Context& context, Copy& copy);

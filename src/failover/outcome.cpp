@@ -22,7 +22,7 @@ Outcome::Outcome(const Plan& plan)
 void Outcome::note(const Report& report) {
     const auto as_load = [&](Span window) { return report.amount / plan_->seconds(1) / window.length(); };
     switch (report.kind) {
-        case Report::Kind::accused:
+        case Report::Kind::false_alarm:
             had_false_alarm_ = true;
             return;
         case Report::Kind::died:

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -49,7 +48,7 @@ struct Process {
     Span life;
     // Its primary's node, its backup's, then those of backups made after failures. At any moment the first
     // of these that is up runs it, and the second backs it up, in whatever order nodes hear of failures.
-    boost::container::small_vector<Index, 4> hosts;
+    std::vector<Index> hosts;
 };
 
 struct Churn {

@@ -25,6 +25,8 @@ public:
             else
                 fire_event();
         }
+        // What is still on its way may yet show that an alarm was false.
+        while (!mail_.empty()) deliver_letter();
         for (Node& node : nodes_) node.stop(*this);
         return std::move(outcome_);
     }

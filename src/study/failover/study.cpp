@@ -6,6 +6,8 @@
 namespace ballast::failover {
 namespace {
 
+int node_count_of(const Settings& settings) { return placement::Instance::of_cluster(settings).node_count(); }
+
 class FailoverRunner {
 public:
     explicit FailoverRunner(const Settings& settings)
@@ -42,9 +44,10 @@ Study failover_study() {
     study.metrics = drill_metrics();
     study.prepare = [](const Settings& settings) { return FailoverRunner(settings); };
     study.live_ranks = [](const Settings& settings) {
-        return settings.text("backend") == "live"
-                   ? static_cast<int>(placement::Instance::of_cluster(settings).node_count())
-                   : 0;
+        return settings.text("backend") == "live" ? node_count_of(settings) : 0;
+    };
+    study.live_seconds = [](const Settings& settings) {
+        return Drill(settings, node_count_of(settings)).live_seconds();
     };
     return study;
 }

@@ -99,8 +99,9 @@ TEST_CASE("simulated loads are the model's, also on overloaded and on empty node
 
 TEST_CASE("a second failure leaves the measurement of the first as it was") {
     Figures figures = drill_figures({"nodes=6", "processes=40", "failures=2"});
-    CHECK(figures["beta"] == Approx(figures["model_beta"]).epsilon(0.05));
-    CHECK(figures["load_error"] < 0.01);
+    CHECK(figures["beta"] == Approx(figures["model_beta"]));
+    CHECK(figures["failover_time"] < 0.061);
+    CHECK(figures["load_error"] < 1e-9);
     CHECK(figures["peak_load_end"] > 1.1 * figures["peak_load"]);
 }
 
@@ -128,6 +129,7 @@ TEST_CASE("no process is lost to any run of failures, whatever the timing and th
         CAPTURE(seed, assignments);
         Figures figures = drill_figures(assignments, seed);
         REQUIRE(figures["processes_lost"] == 0);
+        REQUIRE(figures["load_error"] < 1e-9);
         REQUIRE(figures["lost_work"] >= 0);
         REQUIRE(figures["failover_time"] >= 0);
         std::vector<std::string> exposed = assignments;
