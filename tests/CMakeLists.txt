@@ -18,3 +18,9 @@ target_compile_options(test_support PRIVATE -O0)
 
 add_subdirectory(probe)
 add_subdirectory(restless)
+add_subdirectory(fuzz)
+
+# The tests build the tutorial against the installed package; this shows it to the linters.
+file(GLOB tutorial CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/my_lab/*.cpp)
+add_library(tutorial OBJECT EXCLUDE_FROM_ALL ${tutorial})
+target_link_libraries(tutorial PRIVATE ballast::main)

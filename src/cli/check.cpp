@@ -37,14 +37,14 @@ void print_estimate(const SharedSweep& sweep, int ranks_asked) {
     const Demand demand({sweep});
     const int ranks = std::max(ranks_asked, demand.least_ranks());
     const Roles roles(demand, ranks);
-    fmt::print("{}: {}, {} points x {}{} repetitions = {} runs\n", experiment.file, experiment.study,
-               with_commas(experiment.points()), experiment.precision ? "at most " : "",
-               with_commas(experiment.repetitions), with_commas(experiment.cells()));
+    fmt::print("{}: {}, {} x {}{} = {}\n", experiment.file, experiment.study,
+               counted(experiment.points(), "point"), experiment.precision ? "at most " : "",
+               counted(experiment.repetitions, "repetition"), counted(experiment.cells(), "run"));
     const Cost pool = demand.pool_runs > 0 ? pool_cost(sweep, demand.pool_runs, roles.pool_size) : Cost{};
     const Cost live = demand.live_runs > 0 ? live_cost(sweep, demand, roles.groups) : Cost{};
-    fmt::print("  time:  {:.3g} core-hours; wall time {} on {} rank{}\n",
+    fmt::print("  time:  {:.3g} core-hours; wall time {} on {}\n",
                (pool.core_seconds + live.core_seconds) / 3600,
-               human_duration(std::max(pool.wall_seconds, live.wall_seconds)), ranks, ranks == 1 ? "" : "s");
+               human_duration(std::max(pool.wall_seconds, live.wall_seconds)), counted(ranks, "rank"));
     fmt::print("  disk:  {}\n", human_bytes(Header{experiment, sweep->columns()}.file_bytes()));
 }
 

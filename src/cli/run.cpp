@@ -46,9 +46,8 @@ void print_result(const Output& output) {
     const Progress progress = progress_of(file);
     fmt::print("{}: {} of {} runs\n", output.path(), with_commas(progress.done), with_commas(progress.total));
     if (const std::size_t points = imprecise_points(file))
-        fmt::print(stderr,
-                   "{}: {} points reached the maximum of repetitions without the precision asked for\n",
-                   output.path(), points);
+        fmt::print(stderr, "{}: {} reached the maximum of repetitions without the precision asked for\n",
+                   output.path(), counted(points, "point"));
     if (progress.done < progress.total || file.header().shard.count > 1) return;
     if (file.experiment().points() <= most_points_shown && progress.done <= most_runs_summarised)
         fmt::print("{}\n", summary_text(file, summarise(file)));
@@ -57,12 +56,12 @@ void print_result(const Output& output) {
 }
 
 int conclude_run(const Outcome& outcome, const std::deque<Output>& outputs, int ranks, double seconds) {
-    fmt::print(stderr, "computed {} runs in {} on {} rank{}\n", with_commas(outcome.computed),
-               human_duration(seconds), ranks, ranks == 1 ? "" : "s");
+    fmt::print(stderr, "computed {} in {} on {}\n", counted(outcome.computed, "run"), human_duration(seconds),
+               counted(ranks, "rank"));
     for (const Output& output : outputs) print_result(output);
     std::fflush(stdout);
     if (outcome.failed > 0)
-        fmt::print(stderr, "{} runs failed; the others are stored\n", with_commas(outcome.failed));
+        fmt::print(stderr, "{} failed; the others are stored\n", counted(outcome.failed, "run"));
     if (outcome.stopped_by.empty()) return outcome.failed > 0 ? exit_failure : exit_complete;
     fmt::print(stderr, "stopped by {} with everything saved; the same command resumes\n", outcome.stopped_by);
     return exit_stopped_early;

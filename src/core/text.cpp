@@ -69,6 +69,10 @@ std::string with_commas(std::uint64_t count) {
     return digits;
 }
 
+std::string counted(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
 std::string human_duration(double seconds) {
     if (seconds < 1e-3) return fmt::format("{:.3g} us", std::fmin(seconds * 1e6, 999));
     if (seconds < 1) return fmt::format("{:.3g} ms", std::fmin(seconds * 1000, 999));

@@ -20,6 +20,8 @@ std::optional<double> parse_real(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
 std::string with_commas(std::uint64_t count);
+// "1 run", "2,000 runs"
+std::string counted(std::uint64_t count, std::string_view noun);
 std::string human_duration(double seconds);
 std::string human_bytes(double bytes);
 

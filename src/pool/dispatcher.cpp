@@ -45,7 +45,6 @@ void Dispatcher::plan(std::uint64_t index) {
             (sweep.live_ranks(point) > 0 ? live_ : pool_).add(index, {first, end - first});
         }
         tallies_[index].outstanding += range.count;
-        planned_ += range.count;
     }
 }
 
@@ -81,14 +80,17 @@ void Dispatcher::take_report(int source, Bytes message) {
     plan(summary.sweep);
 }
 
+bool Dispatcher::all_reported() const {
+    return outcome_.computed + outcome_.failed == pool_.progress().total + live_.progress().total;
+}
+
 void Dispatcher::tick() {
     if (dismissed_) return;
-    const std::uint64_t finished = outcome_.computed + outcome_.failed;
-    if (finished == planned_ || committer_.error()) return dismiss_workers("");
+    if (all_reported() || committer_.error()) return dismiss_workers("");
     if (deadline_.is_near()) return dismiss_workers("the time limit");
     pool_.distribute();
     live_.distribute();
-    meter_.update(finished, planned_);
+    meter_.update(pool_.progress(), live_.progress());
 }
 
 void Dispatcher::dismiss_workers(std::string reason) {
@@ -104,7 +106,7 @@ Outcome Dispatcher::conclude() {
     committer_.flush();
     meter_.clear();
     if (const auto error = committer_.error()) std::rethrow_exception(error);
-    if (outcome_.computed + outcome_.failed == planned_) outcome_.stopped_by.clear();
+    if (all_reported()) outcome_.stopped_by.clear();
     return outcome_;
 }
 

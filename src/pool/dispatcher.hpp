@@ -42,6 +42,7 @@ private:
 
     void plan(std::uint64_t sweep);
     void take_report(int source, Bytes message);
+    bool all_reported() const;
     void dismiss_workers(std::string reason);
 
     mpi::Session& session_;
@@ -53,7 +54,6 @@ private:
     HandOut live_;
     ProgressMeter meter_;
     std::vector<Tally> tallies_;
-    std::uint64_t planned_ = 0;
     Outcome outcome_;
     bool dismissed_ = false;
     int farewells_ = 0;

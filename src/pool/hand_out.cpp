@@ -21,6 +21,7 @@ HandOut::HandOut(int workers, std::vector<std::uint64_t> most_cells, Send send)
 
 void HandOut::add(std::uint64_t sweep, CellRange cells) {
     queued_cells_ += cells.count;
+    progress_.total += cells.count;
     if (!queue_.empty() && queue_.back().sweep == sweep && queue_.back().cells.end() == cells.first)
         queue_.back().cells.count += cells.count;
     else
@@ -31,6 +32,7 @@ void HandOut::note(int worker, const Report::Summary& report) {
     Holder& holder = holders_[worker];
     waiting_.erase({holder.ranges, worker});
     holder.seconds_per_run = std::max(report.seconds_per_run, 1e-9);
+    progress_.done += report.finished.count;
     if (report.released) --holder.ranges;
     if (has_room(holder)) waiting_.emplace(holder.ranges, worker);
     if (report.returned.count == 0) return;

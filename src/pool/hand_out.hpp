@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pool/protocol.hpp"
+#include "store/plan.hpp"
 
 namespace ballast {
 
@@ -23,6 +24,8 @@ public:
     void note(int worker, const Report::Summary& report);
     // Gives work to all who have room for it.
     void distribute();
+    // Cells reported as finished, of all that were added.
+    Progress progress() const { return progress_; }
 
 private:
     struct Holder {
@@ -40,6 +43,7 @@ private:
     std::set<std::pair<int, int>> waiting_;  // ranges held and worker, so that the idle come first
     std::deque<Assignment> queue_;
     std::uint64_t queued_cells_ = 0;
+    Progress progress_;
 };
 
 }  // namespace ballast

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/clock.hpp"
 #include "core/machine.hpp"
@@ -24,14 +25,19 @@ ProgressMeter::ProgressMeter()
       start_(steady_seconds()),
       next_update_(start_ + (terminal_ ? bar_interval : first_log_line)) {}
 
-void ProgressMeter::update(std::uint64_t done, std::uint64_t total) {
+void ProgressMeter::update(Progress pool, Progress live) {
+    const std::uint64_t done = pool.done + live.done;
+    const std::uint64_t total = pool.total + live.total;
     const double now = steady_seconds();
     if (now < next_update_ || total == 0) return;
     const double rate = done / (now - start_);
     std::string text = fmt::format("{}% of {} runs", 100 * done / total, with_commas(total));
-    if (done > 0)
-        text += fmt::format(", {}/s, {} left", rate < 100 ? fmt::format("{:.3g}", rate) : with_commas(rate),
-                            human_duration((total - done) / rate));
+    if (done > 0) text += fmt::format(", {}/s", rate < 100 ? fmt::format("{:.3g}", rate) : with_commas(rate));
+    const auto seconds_left = [&](Progress part) {
+        return part.done == part.total ? 0 : (now - start_) / part.done * (part.total - part.done);
+    };
+    if (const double left = std::max(seconds_left(pool), seconds_left(live)); std::isfinite(left))
+        text += fmt::format(", {} left", human_duration(std::max(left, 1.0)));
     next_update_ = now + (terminal_ ? bar_interval : std::min(now - start_, longest_log_interval));
     if (!terminal_) return say(text);
     fmt::print(stderr, "\r[{:-<{}}] {}\033[K", std::string(bar_width * done / total, '#'), bar_width, text);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
+
+#include "store/plan.hpp"
 
 namespace ballast {
 
@@ -13,7 +14,8 @@ class ProgressMeter {
 public:
     ProgressMeter();
 
-    void update(std::uint64_t done, std::uint64_t total);
+    // The pool and the live groups go at their own rates, and the slower decides the time left.
+    void update(Progress pool, Progress live);
     // Prints a line without tearing the bar.
     void say(const std::string& line);
     void clear();

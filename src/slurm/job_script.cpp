@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "slurm/process.hpp"
 #include "templates.hpp"
@@ -27,27 +28,38 @@ std::string fill_template(std::string_view text, const std::map<std::string_view
 
 // sbatch reads its directives itself, with quotes and backslashes but no expansion.
 std::string directive_value(const std::string& value) {
-    if (shell_word(value) == value) return value;
+    if (value.find_first_of("\n\r") != std::string::npos)
+        throw InputError("{}: Slurm cannot take a name with a line break", printable(value));
+    if (value.find_first_of(" \t\"'\\#") == std::string::npos) return value;
     std::string quoted = "\"";
-    for (const char c : printable(value)) quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    for (const char c : value) quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
     return quoted + '"';
+}
+
+// Slurm expands % anywhere in a log's path, unless the path has a backslash, which turns patterns off.
+std::string log_path(const std::string& folder, const std::string& pattern) {
+    const bool patterns_work = folder.find('\\') == std::string::npos;
+    std::string escaped;
+    for (const char c : folder) escaped.append(c == (patterns_work ? '%' : '\\') ? 2 : 1, c);
+    return escaped + (patterns_work ? "/slurm-" + pattern + ".out" : "/slurm-all.out");
 }
 
 std::string directives_of(const Profile& profile, const std::string& name, const std::string& log,
                           const std::string& array) {
     const auto count = [](std::int64_t number) { return number > 0 ? std::to_string(number) : ""; };
     std::vector<std::string> lines;
-    for (const auto& [option, value] : std::initializer_list<std::pair<const char*, std::string>>{
-             {"job-name", name},
-             {"partition", profile.partition},
-             {"account", profile.account},
-             {"qos", profile.qos},
-             {"nodes", count(profile.nodes)},
-             {"ntasks", count(profile.ntasks)},
-             {"time", profile.time},
-             {"array", array}})
+    for (const auto& [option, value] :
+         std::initializer_list<std::pair<const char*, std::string>>{{"job-name", name},
+                                                                    {"partition", profile.partition},
+                                                                    {"account", profile.account},
+                                                                    {"qos", profile.qos},
+                                                                    {"nodes", count(profile.nodes)},
+                                                                    {"ntasks", count(profile.ntasks)},
+                                                                    {"time", profile.time},
+                                                                    {"array", array},
+                                                                    {"output", log}})
         if (!value.empty()) lines.push_back(fmt::format("#SBATCH --{}={}", option, directive_value(value)));
-    lines.push_back("#SBATCH --output=" + log);
+
     for (const std::string& directive : profile.directives) lines.push_back("#SBATCH " + directive);
     return join(lines, "\n");
 }
@@ -63,7 +75,8 @@ std::string setup_of(const Profile& profile) {
 // `index` is shell text, left outside the quotes.
 std::string part_word(const Submission& job, const std::string& experiment, const std::string& index) {
     const std::string stem = std::filesystem::path(experiment).stem();
-    return fmt::format("{}{}-of-{}.h5", shell_word(job.parts_folder + '/' + stem + ".shard-"), index, job.shards);
+    return fmt::format("{}{}-of-{}.h5", shell_word(job.folder + "/parts/" + stem + ".shard-"), index,
+                       job.shards);
 }
 
 }  // namespace
@@ -71,20 +84,23 @@ std::string part_word(const Submission& job, const std::string& experiment, cons
 std::string run_script(const Submission& job, const Profile& profile) {
     const bool array = job.shards > 0;
     const std::string task = "\"$SLURM_ARRAY_TASK_ID\"";
-    std::string supervise = fmt::format("{} supervise --max-requeues {}", shell_word(job.executable), profile.max_requeues);
+    std::string supervise =
+        fmt::format("{} supervise --max-requeues {}", shell_word(job.executable), profile.max_requeues);
     for (std::size_t i = 0; i < job.results.size(); ++i)
-        supervise += " \\\n    --result " + (array ? part_word(job, job.experiments[i], task) : shell_word(job.results[i]));
+        supervise += " \\\n    --result " +
+                     (array ? part_word(job, job.experiments[i], task) : shell_word(job.results[i]));
     std::string run = shell_word(job.executable) + " run";
     for (const std::string& experiment : job.experiments) run += " \\\n    " + shell_word(experiment);
-    run += " \\\n    -o " + shell_word(array ? job.parts_folder + '/' : job.output);
+    run += " \\\n    -o " + shell_word(array ? job.folder + "/parts/" : job.output);
     if (array) run += fmt::format(" --shard {}/{}", task, job.shards);
-    return fill_template(run_template,
-                         {{"directives", directives_of(profile, job.name, array ? "slurm-%A_%a.out" : "slurm-%j.out",
-                                                       array ? fmt::format("0-{}", job.shards - 1) : "")},
-                          {"setup", setup_of(profile)},
-                          {"supervise", supervise},
-                          {"launcher", shell_line(profile.launcher)},
-                          {"run", run}});
+    return fill_template(
+        run_template,
+        {{"directives", directives_of(profile, job.name, log_path(job.folder, array ? "%A_%a" : "%j"),
+                                      array ? fmt::format("0-{}", job.shards - 1) : "")},
+         {"setup", setup_of(profile)},
+         {"supervise", supervise},
+         {"launcher", shell_line(profile.launcher)},
+         {"run", run}});
 }
 
 std::string merge_script(const Submission& job, const Profile& profile) {
@@ -96,9 +112,11 @@ std::string merge_script(const Submission& job, const Profile& profile) {
     for (std::size_t i = 0; i < job.results.size(); ++i)
         merges.push_back(fmt::format("{} merge {} -o {}", shell_word(job.executable),
                                      part_word(job, job.experiments[i], "*"), shell_word(job.results[i])));
-    return fill_template(merge_template, {{"directives", directives_of(one_task, job.name + "-merge", "slurm-%j.out", "")},
-                                          {"setup", setup_of(profile)},
-                                          {"merges", join(merges, "\n")}});
+    return fill_template(
+        merge_template,
+        {{"directives", directives_of(one_task, job.name + "-merge", log_path(job.folder, "%j"), "")},
+         {"setup", setup_of(profile)},
+         {"merges", join(merges, "\n")}});
 }
 
 }  // namespace ballast::slurm

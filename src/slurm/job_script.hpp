@@ -8,7 +8,7 @@
 
 namespace ballast::slurm {
 
-// All paths are absolute, since the job starts in the folder of its logs.
+// All paths are absolute.
 struct Submission {
     std::string name;
     std::string executable;
@@ -16,7 +16,7 @@ struct Submission {
     std::string output;                // as `run -o` takes it
     std::vector<std::string> results;  // one for each experiment
     std::int64_t shards = 0;           // 0 for one MPI job
-    std::string parts_folder;
+    std::string folder;                // for the logs and the shards' results
 };
 
 std::string run_script(const Submission& job, const Profile& profile);

@@ -69,12 +69,11 @@ private:
 
 }  // namespace
 
-std::string output_of(const std::vector<std::string>& command, const std::string& folder) {
+std::string output_of(const std::vector<std::string>& command) {
     const CapturedStream output;
     const CapturedStream errors;
-    const pid_t child = start_process(command, [&] {
-        return output.replace(STDOUT_FILENO) && errors.replace(STDERR_FILENO) && ::chdir(folder.c_str()) == 0;
-    });
+    const pid_t child = start_process(
+        command, [&] { return output.replace(STDOUT_FILENO) && errors.replace(STDERR_FILENO); });
     int status = 0;
     if (::waitpid(child, &status, 0) < 0 || exit_status(status) != 0)
         throw Failure("{} failed: {}", command[0], errors.text());

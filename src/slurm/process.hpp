@@ -7,7 +7,7 @@
 namespace ballast::slurm {
 
 // Its standard output. Throws Failure, with what it said, unless it succeeds.
-std::string output_of(const std::vector<std::string>& command, const std::string& folder = ".");
+std::string output_of(const std::vector<std::string>& command);
 
 // Runs a launcher and returns its exit status (128 + N after signal N). Any stop signal is passed on as
 // SIGUSR1, since launchers answer the others by killing their ranks.

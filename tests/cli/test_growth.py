@@ -45,7 +45,7 @@ def test_an_input_is_known_by_its_content(probe):
     probe.write("one/a.toml", 'study = "probe"\n[parameters]\ninput = "data.txt"')
     probe("run", "one/a.toml")
     (probe.folder / "one").rename(probe.folder / "two")
-    assert "computed 1 runs" in probe("run", "two/a.toml", "--set", "repetitions=2").stderr
+    assert "computed 1 run " in probe("run", "two/a.toml", "--set", "repetitions=2").stderr
     probe.write("two/data.txt", "2")
     assert 'data.txt ("input") has changed' in probe("run", "two/a.toml", status=2).stderr
     assert "has changed" in probe("replay", "a.h5", status=2).stderr

@@ -43,7 +43,7 @@ def test_a_signal_saves_and_exits_75(probe, stop, ranks):
     job.send_signal(stop)
     said = job.communicate(timeout=60)[1]
     assert job.returncode == 75, said
-    assert f"computed {probe.done('a.h5'):,} runs" in said
+    assert f"computed {probe.done('a.h5'):,} run" in said
     assert sorted(path.name for path in probe.folder.iterdir()) == ["a.h5", "a.toml"]
 
 
@@ -124,6 +124,7 @@ def test_a_second_writer_is_refused_and_a_dead_one_is_not_in_the_way(probe):
     probe("run", "a.toml", "--time-limit", 0.5, status=75)
 
 
+@pytest.mark.slow
 def test_a_lock_from_another_host_holds_only_while_it_beats(probe):
     probe.write("a.toml", QUICK)
     holder = "process 7 on elsewhere\nanother-boot\n7\n1\n"

@@ -25,7 +25,7 @@ def test_stops_at_the_first_precise_checkpoint_on_any_ranks(probe):
         assert len(values) == next((n for n in CHECKPOINTS if half_width(values[:n]) <= 0.3), 1000)
     assert len(numpy.unique(result.done.sum("repetition"))) == 4
     assert probe.json("status", "experiment.h5")["complete"]
-    assert "1 points reached the maximum" in probe("run", "experiment.toml").stderr
+    assert "1 point reached the maximum" in probe("run", "experiment.toml").stderr
 
     probe.run(text, ranks=3, name="ranks")
     assert_same_bits(probe.folder / "experiment.h5", probe.folder / "ranks.h5")

@@ -7,6 +7,9 @@ import tempfile
 
 import pytest
 from harness import ENVIRONMENT, EXECUTABLE, ROOT, assert_same_bits, load, real_data, wait_until
+from manual import follow
+
+pytestmark = pytest.mark.slow
 
 LOCAL_SLURM = ROOT / "tests" / "tools" / "local-slurm"
 SWEEP = 'study = "probe"\nrepetitions = 300\n[parameters]\ninput = "data.txt"\n[sweep]\ninstance = [1, 2]\n'
@@ -152,3 +155,13 @@ def test_the_main_job_runs_on_several_nodes(ballast, slurm):
     assert all(result.done.all() and result.attrs["slurm_job"] for result in results.values()), slurm.logs()
     assert (results["trace"].tasks_completed == 18239).all()
     assert (results["trace"].migrations.sel(balancer="semi_distributed") > 0).all()
+
+
+def test_the_manual_page(ballast, slurm):
+    for folder in ("experiments", "slurm"):
+        (ballast.folder / folder).symlink_to(ROOT / folder)
+    path = f"{EXECUTABLE.parent}:{slurm.environment['PATH']}"
+    follow("docs/cluster.md", ballast.folder, slurm.environment | {"PATH": path})
+    slurm.drain()
+    for name in ("one.h5", "array.h5", "by-hand.h5"):
+        assert_same_bits(ballast.folder / "joined.h5", ballast.folder / name)

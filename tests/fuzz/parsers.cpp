@@ -1,0 +1,56 @@
+// Gives the same bytes to every reader. Each must accept them or throw InputError, and nothing else.
+#include <sys/mman.h>
+
+#include "core/error.hpp"
+#include "core/file.hpp"
+#include "experiment/reader.hpp"
+#include "experiment/resolve.hpp"
+#include "placement/files.hpp"
+#include "slurm/profile.hpp"
+#include "workflow/read.hpp"
+#include "workload/trace.hpp"
+
+namespace {
+
+using namespace ballast;
+
+template <class Read>
+bool accepts(Read read) {
+    try {
+        read();
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+// Results carry their experiment as text, so whatever is accepted must read back the same.
+void try_experiment(const std::string& path) {
+    Experiment experiment;
+    const bool accepted = accepts([&] {
+        experiment = read_experiment(path);
+        resolve_parameters(experiment, study_of(experiment));
+    });
+    if (!accepted) return;
+    const std::string text = to_toml(experiment);
+    ensure(to_toml(parse_experiment(text, path)) == text,
+           "an experiment's resolved text reads back the same");
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const unsigned char* data, std::size_t size) {
+    static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
+    const std::string text(data, data + size);
+    write_file(path, text);
+    try_experiment(path);
+    accepts([&] { slurm::read_profile(path); });
+    accepts([&] { slurm::sbatch_time(text.substr(0, 16), path); });
+    accepts([&] { placement::read_processes(path, 0.1); });
+    accepts([&] { placement::read_nodes(path); });
+    accepts([&] { workflow::read_sites(path); });
+    accepts([&] { workflow::facts_of(workflow::read_workflow(path)); });
+    accepts([&] { parse_trace(text, path); });
+    accepts([&] { parse_trace(text, path, "jobid,submit,start,end,elapsed"); });
+    return 0;
+}
