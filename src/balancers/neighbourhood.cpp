@@ -31,10 +31,12 @@ std::optional<std::uint32_t> Graph::link_between(NodeId node, NodeId peer) const
     return std::nullopt;
 }
 
-// A step must not come before the neighbours have answered the last one.
+// A step must not come before the neighbours have answered the last one, and telling and hearing
+// figures must not take more than half of a node's time.
 Setup::Setup(const Settings& settings, const Cluster& cluster, std::string_view period_name)
     : graph(settings, cluster),
-      period(std::max(settings.real(period_name) * cluster.mean_service, 2 * cluster.latency)) {}
+      period(std::max({settings.real(period_name) * cluster.mean_service, 2 * cluster.latency,
+                       4 * graph.degree() * cluster.message_cost})) {}
 
 void Member::peer_failed(Context& context, NodeId peer) {
     if (setup_.graph.link_between(context.id(), peer)) schedule_step(context);

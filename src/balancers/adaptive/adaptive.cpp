@@ -61,13 +61,10 @@ public:
     void peer_failed(Context& context, NodeId peer) override {
         if (broker_) broker_->forget(peer);
         on(context, peer, RunAt{context.id()});
-        // The peer may have died with any of them.
-        open_wants_ = 0;
-        report(context);
-        trade(context);
+        start_afresh(context);
     }
     void peer_joined(Context& context, NodeId peer) override {
-        if (peer == own_broker(context)) report(context);
+        if (peer == market_.broker_of(context, market_.shard_of(peer))) start_afresh(context);
     }
 
     // The other messages are for a broker. Any node becomes one when its peers take it for one.
@@ -91,6 +88,13 @@ private:
         for (; open_wants_ < wanted; ++open_wants_)
             context.send(market_.broker_of(context, shard_to_ask(context)),
                          Want{context.id(), load - margin_, market_.hops()});
+    }
+
+    // Any want may be with a broker that has died or been replaced. One too many costs only a message.
+    void start_afresh(Context& context) {
+        open_wants_ = 0;
+        report(context);
+        trade(context);
     }
 
     void report(Context& context) {

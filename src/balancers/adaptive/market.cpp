@@ -44,8 +44,8 @@ Market::Market(const Settings& settings, const Cluster& cluster)
       tasks_per_latency_(tasks_per_latency(cluster)),
       full_load_(full_load_at(tasks_per_latency_)),
       top_speed_(cluster.speeds.empty() ? 1 : std::ranges::max(cluster.speeds)) {
-    if (affordable_shard(cluster) >= smallest_useful_shard) return;
-    // Messages are so dear that even the smallest shards' brokers would drown in them.
+    if (affordable_shard(cluster) >= 2 * smallest_useful_shard) return;
+    // Messages are so dear that even small shards' brokers would be slow to answer.
     hops_ = far_hops_ = std::min(hops_, 1U);
     full_load_ = std::min(full_load_, 2U);
 }

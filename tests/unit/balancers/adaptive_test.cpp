@@ -103,6 +103,15 @@ TEST_CASE("adaptive: a long queue has few wants open, and is shared among them")
     CHECK(node.sent<Want>().size() == wants + 1);
 }
 
+TEST_CASE("adaptive: a node asks again when its broker is replaced") {
+    FakeContext node("adaptive", {.nodes = 16}, 5);
+    node.set_down(0);
+    node.submit(2);
+    node.join(0);
+    node.fail(0);
+    CHECK(node.peers<Want>() == NodeList{1, 0, 1});
+}
+
 TEST_CASE("adaptive: a grant that comes too late is handed back") {
     FakeContext node("adaptive", {.nodes = 16}, 5);
     node.submit(2);
