@@ -4,6 +4,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
+#include "cli/perfetto.hpp"
+#include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/registry.hpp"
 #include "experiment/cell_runner.hpp"
@@ -98,8 +100,13 @@ int replay_cell(const Arguments& arguments) {
     Replay replay = find_cell(arguments);
     const auto run = [&](Transport* nodes) {
         CellRunner(replay.sweep).run(replay.cell, replay.row, nodes, &replay.details);
-        if (nodes == nullptr || nodes->rank() == 0)
-            (arguments.has("--json") ? print_replay_json : print_replay_text)(replay);
+        if (nodes != nullptr && nodes->rank() != 0) return;
+        if (arguments.has("--perfetto")) {
+            write_file(arguments.text("--perfetto"),
+                       perfetto_trace(replay.details, replay.sweep->experiment().describe_cell(replay.cell)));
+            if (!arguments.has("--json")) replay.details.clear();
+        }
+        (arguments.has("--json") ? print_replay_json : print_replay_text)(replay);
     };
     if (const int ranks = replay.sweep->live_ranks(replay.point); ranks > 0)
         return on_live_ranks(ranks, arguments, [&](Transport& nodes) { run(&nodes); });
@@ -118,6 +125,8 @@ Command replay_command() {
             {{"RESULT", "FILE", "A result file", Takes::one, true},
              {"--at", "KEY=VALUE...", "A value of each axis", Takes::list},
              {"--repetition", "R", "Counted from 0 (default 0)"},
+             {"--perfetto", "FILE",
+              "Write a balancing run as a trace that Perfetto opens, and print only its metrics"},
              {"--json", "", "Print JSON", Takes::nothing}},
             replay_cell};
 }
