@@ -14,8 +14,13 @@ namespace broadcast {
 using KnownLoad = std::uint16_t;
 constexpr KnownLoad unavailable = std::numeric_limits<KnownLoad>::max();
 constexpr NodeId max_nodes = 30'000;
-// The default period grows with the system, so that a node hears this many loads during a mean task.
-constexpr double max_loads_heard = 100;
+
+// The default period grows with the system, so that a node hears at most 100 loads during a mean task,
+// and spends at most half its time on sending and receiving them.
+double bearable_period(const Cluster& cluster) {
+    return cluster.nodes *
+           std::max({cluster.mean_service / 100, cluster.latency / 10, 4 * cluster.message_cost});
+}
 
 struct FirstTurn {};
 struct Turn {};
@@ -27,11 +32,19 @@ class Broadcast : public Handles<Broadcast, FirstTurn, Turn, Load> {
 public:
     struct Shared {
         Shared(const Settings& settings, const Cluster& cluster)
-            : period(exchange_period(settings, cluster, std::max(1.0, cluster.nodes / max_loads_heard))),
+            : period(exchange_period(settings, cluster, bearable_period(cluster))),
               overload(settings.integer("overload")) {
             if (cluster.nodes > max_nodes)
-                throw SettingError("nodes", "broadcast keeps every node's load on every node, so it runs on {} nodes at most",
-                                   with_commas(max_nodes));
+                throw SettingError(
+                    "nodes",
+                    "broadcast keeps every node's load on every node, so it runs on {} nodes at most",
+                    with_commas(max_nodes));
+            // The backlog of messages would grow without end.
+            if (const double busy = 2 * (cluster.nodes - 1) * cluster.message_cost; period <= busy)
+                throw SettingError("exchange_period",
+                                   "broadcast cannot keep up: a round takes each node 2 (nodes - 1) "
+                                   "message_cost = {:g} s, so exchange_period must be longer",
+                                   busy);
         }
         double period;
         std::uint32_t overload;
@@ -45,7 +58,8 @@ public:
             for (NodeId node = 0; node < context.nodes(); ++node)
                 if (!context.is_up(node)) known_.set(node, unavailable);
         // Turns are spread over the period, or n(n - 1) messages would be under way at once.
-        if (context.nodes() > 1) context.after(shared_.period * (context.id() + 1) / context.nodes(), FirstTurn{});
+        if (context.nodes() > 1)
+            context.after(shared_.period * (context.id() + 1) / context.nodes(), FirstTurn{});
     }
 
     void arrived(Context& context, Task task) override {

@@ -26,10 +26,12 @@ void Root::on(Context& context, Transfer transfer, Task task) {
 void Root::on_submitted(Context& context, Task task) {
     const bool heavy = is_heavy();
     hold(task);
-    if (heavy)
+    if (heavy) {
+        polls_left_ = receivers_.size();
         use_a_receiver(context);
-    else
+    } else {
         schedule(context);
+    }
 }
 
 // Rule 15: a change of load may make room for waiting tasks. Rule 16: a light tree tells all its senders.
@@ -59,8 +61,13 @@ void Root::on(Context& context, Available message) {
         remember(receivers_, message.from);
 }
 
-void Root::on(Context&, Declined message) {
+// Nobody will speak up later, so a sender goes on asking, once through its table for each new task.
+void Root::on(Context& context, Declined message) {
     if (!lists(receivers_, message.from)) receivers_.insert(receivers_.begin(), message.from);
+    if (polls_left_ > 1 && has_spare_task()) {
+        --polls_left_;
+        use_a_receiver(context);
+    }
 }
 
 void Root::use_a_receiver(Context& context) {

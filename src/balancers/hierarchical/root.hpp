@@ -38,6 +38,7 @@ private:
 
     std::vector<GroupId> receivers_;  // used from the back
     std::vector<GroupId> senders_;
+    std::size_t polls_left_ = 0;
 };
 
 }  // namespace ballast::hierarchical
