@@ -22,8 +22,15 @@ std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int
 
 std::vector<Command> commands() {
     return {
-        run_command(), check_command(), submit_command(), status_command(), summary_command(),
-        merge_command(), replay_command(), list_command(), supervise_command(),
+        run_command(),
+        check_command(),
+        submit_command(),
+        status_command(),
+        summary_command(),
+        merge_command(),
+        replay_command(),
+        list_command(),
+        supervise_command(),
 
         // place
         place_command(),
@@ -37,6 +44,7 @@ std::vector<Command> commands() {
         inspect_command(),
 
         // report
+        report_command(),
 
     };
 }

@@ -12,6 +12,7 @@ Command status_command();
 Command summary_command();
 Command merge_command();
 Command replay_command();
+Command report_command();
 Command list_command();
 Command inspect_command();
 Command calibrate_command();

@@ -1,0 +1,158 @@
+"""A paper's claim, as checks that runs can support or contradict."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ballast.axes import Value
+from ballast.errors import InputError
+from ballast.moments import Moments
+from ballast.result import Floats, Result
+
+CONFIDENCE = 0.95
+
+
+class Runs:
+    """A result as a claim reads it: `runs("beta", algorithm="hdalf", processes=100)` is one sample."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+    def __call__(self, name: str, **at: Value) -> Floats:
+        if name not in self.result.stored_series:
+            self.result.metric_names(name)
+        positions = self.result.positions(at)
+        for axis in self.result.axes:
+            if axis not in positions and len(axis) > 1:
+                raise InputError(f'{self.result.path}: the claim says nothing of the axis "{axis.name}"')
+        return self.result.read(name, tuple(positions.get(axis, 0) for axis in self.result.axes))
+
+    def values(self, axis: str) -> list[Any]:
+        return sorted(self.result.axis(axis).values)
+
+
+@dataclass(frozen=True)
+class Range:
+    """What a claim allows, ends included."""
+
+    text: str
+    low: float = -math.inf
+    high: float = math.inf
+
+
+NEGATIVE = Range("< 0", high=-math.ulp(0))
+POSITIVE = Range("> 0", low=math.ulp(0))
+ZERO = Range("0", 0, 0)
+
+
+def within(percent: float) -> Range:
+    return Range(f"within ±{percent:g}", -percent, percent)
+
+
+def at_most(limit: float) -> Range:
+    return Range(f"≤ {limit:g}", high=limit)
+
+
+# A label, a statistic's value in each repetition, and where its mean must lie.
+Check = tuple[str, Floats, Range]
+
+
+def ratio(a: Floats, b: Floats) -> Floats:
+    """Values whose mean is the ratio of the paired samples' means, and whose spread is its error's."""
+    a, b = a + 0 * b, b + 0 * a  # a gap in either is a gap in both
+    mean_b = Moments.of(b).mean
+    estimate = Moments.of(a).mean / mean_b
+    return np.asarray(estimate + (a - estimate * b) / mean_b)
+
+
+def change(a: Floats, b: Floats) -> Floats:
+    """How far a lies above b, in per cent."""
+    return 100 * (ratio(a, b) - 1)
+
+
+def slope(x: Sequence[float] | Floats, samples: Sequence[Floats] | Floats) -> Floats:
+    """Of the least-squares line through each repetition's values."""
+    centred = np.asarray(x) - np.mean(x)
+    return np.asarray(centred @ np.asarray(samples) / (centred @ centred))
+
+
+def lower(runs: Runs, metric: str, by: str, pair: tuple[str, str], over: str, **at: Value) -> Iterable[Check]:
+    """At each value of the axis `over`, the first of the pair has a lower mean than the second."""
+    for value in runs.values(over):
+        first, second = (runs(metric, **at, **{by: name, over: value}) for name in pair)
+        yield f"{metric}, {pair[0]} over {pair[1]} (%), {over} = {value:g}", change(first, second), NEGATIVE
+
+
+@dataclass(frozen=True)
+class Claim:
+    experiment: str  # the name of its file in experiments/papers, and so of the result
+    source: str
+    text: str
+    metrics: tuple[str, ...]  # to draw
+    checks: Callable[[Runs], Iterable[Check]]
+    deterministic: bool = False  # one run is enough, and needs no interval
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    studies: tuple[str, ...]
+    claims: Sequence[Claim]
+
+
+@dataclass(frozen=True)
+class Finding:
+    label: str
+    expected: str
+    outcome: str  # supported, undecided or contradicted
+    n: int
+    mean: float
+    half_width: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    claim: Claim
+    number: int
+    checks: Sequence[Finding] = ()
+    obstacle: str = ""  # why there are no checks
+
+    @property
+    def outcome(self) -> str:
+        supported = [check.outcome == "supported" for check in self.checks]
+        if not supported:
+            return "not tested"
+        return "holds" if all(supported) else "holds in part" if any(supported) else "does not hold"
+
+    @property
+    def tally(self) -> str:
+        outcomes = [check.outcome for check in self.checks]
+        kinds = [kind for kind in ("supported", "undecided", "contradicted") if kind in outcomes]
+        return ", ".join(f"{outcomes.count(kind)} {kind}" for kind in kinds) or self.obstacle
+
+
+def judge_claim(claim: Claim, number: int, result: Result) -> Verdict:
+    """Bonferroni's correction makes all the intervals of one claim hold together."""
+    try:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            checks = [
+                (label, Moments.of(sample), allowed) for label, sample, allowed in claim.checks(Runs(result))
+            ]
+    except InputError as error:
+        return Verdict(claim, number, obstacle=f"The experiment has been changed: {error}")
+    if not any(sample.count >= (1 if claim.deterministic else 2) for _, sample, _ in checks):
+        return Verdict(claim, number, obstacle="There are too few repetitions or points.")
+    findings = []
+    for label, sample, allowed in checks:
+        mean, half_width = float(sample.mean), float(sample.half_width(1 - (1 - CONFIDENCE) / len(checks)))
+        margin = 0 if claim.deterministic and sample.count == 1 else half_width
+        outcome = "undecided"
+        if allowed.low <= mean - margin and mean + margin <= allowed.high:
+            outcome = "supported"
+        elif mean + margin < allowed.low or mean - margin > allowed.high:
+            outcome = "contradicted"
+        findings.append(Finding(label, allowed.text, outcome, int(sample.count), mean, half_width))
+    return Verdict(claim, number, findings)

@@ -1,0 +1,1 @@
+"""`ballast report`: a web page of figures and tables for any results."""

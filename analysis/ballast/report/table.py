@@ -1,0 +1,48 @@
+"""A table on the page, and as CSV and LaTeX."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ballast.report.text import latex, spreadsheet
+
+MOST_ROWS = 400
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` are rounded for reading, with `labels` columns of text first. `data` has every digit."""
+
+    name: str
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int
+    data: pd.DataFrame
+
+    def save(self, stem: Path) -> None:
+        Path(f"{stem}.tex").write_text(self._latex(), encoding="utf-8")
+        named = any(self.data.index.names)
+        flat = self.data.reset_index(drop=not named, allow_duplicates=True)
+        columns = [flat.iloc[:, i].tolist() for i in range(flat.shape[1])]
+        with open(f"{stem}.csv", "w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(map(spreadsheet, flat.columns))
+            # Only NaN differs from itself.
+            writer.writerows(
+                [spreadsheet(cell) if cell == cell else "" for cell in row]
+                for row in zip(*columns, strict=True)
+            )
+
+    def _latex(self) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(map(latex, cells)) + r" \\"
+
+        alignment = "l" * self.labels + "r" * (len(self.header) - self.labels)
+        lines = [f"% {latex(self.caption)}", r"% Needs \usepackage{booktabs}."]
+        lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(self.header), r"\midrule"]
+        return "\n".join([*lines, *map(line, self.rows), r"\bottomrule", r"\end{tabular}", ""])
