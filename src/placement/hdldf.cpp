@@ -10,10 +10,9 @@ void Hdldf::operator()(const Problem& problem, Placement& placement) {
     const Index nodes = problem.nodes();
     stage_.place(problem, placement);
     received_.assign(nodes, 0);
-    // Ranking all nodes beats a tournament of several rounds when each source uses a good share of them.
-    const bool by_rank =
-        nodes > 8 && nodes <= max_scanned_keys && nodes * nodes <= 10 * problem.processes.size();
     idleness_.resize(nodes);
+    // Ranking all nodes beats a tournament when each source uses a good share of them.
+    const bool by_rank = nodes <= max_scanned_keys && nodes * nodes <= 10 * problem.processes.size();
     for (Index source = 0; source < nodes; ++source) {
         const std::span<const Index> members = stage_.members.of(source);
         if (members.empty()) continue;
@@ -70,8 +69,7 @@ void Hdldf::deal_the_rest(const Problem& problem, Index source, std::span<const 
     });
     Index node = least_received_.winner();
     for (const Index process : rest) {
-        if (least_received_.is_drawn()) [[unlikely]]
-            node = least_loaded_of_drawn(node, source);
+        if (least_received_.is_drawn()) node = least_loaded_of_drawn(node, source);
         assign(problem, process, node, placement);
         node = least_received_.change(node, load_key(received_[node]));
     }

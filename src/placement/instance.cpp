@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/file_cache.hpp"
+#include "core/registry.hpp"
 #include "placement/files.hpp"
 
 namespace ballast::placement {
@@ -26,6 +27,12 @@ void check_range(const Settings& settings, const std::string& low, const std::st
     if (settings.real(low) > settings.real(high))
         throw SettingError(low, "\"{}\" ({}) is above \"{}\" ({})", low, settings.real(low), high,
                            settings.real(high));
+}
+
+void note_if_overruled(const Settings& settings, const Parameter& parameter, std::string_view file,
+                       std::vector<std::string>& notes) {
+    if (!settings.text(file).empty() && settings.value(parameter.name) != parameter.fallback)
+        notes.push_back(fmt::format("\"{}\" has no effect, since \"{}\" is given", parameter.name, file));
 }
 
 }  // namespace
@@ -56,13 +63,23 @@ std::vector<Parameter> instance_parameters() {
 }
 
 std::vector<std::string> instance_notes(const Settings& settings) {
+    std::vector<std::string> notes;
     const auto file = process_file_of(settings);
-    if (!file || file->backups_left_out == 0) return {};
-    return {
-        fmt::format("{}: {} of {} processes have no backup_load; each gets {} of its primary_load "
-                    "(backup_fraction)",
-                    settings.text("processes_file"), file->backups_left_out, file->processes.size(),
-                    settings.real("backup_fraction"))};
+    if (file && file->backups_left_out > 0)
+        notes.push_back(fmt::format(
+            "{}: {} of {} processes have no backup_load; each gets {} of its primary_load (backup_fraction)",
+            settings.text("processes_file"), file->backups_left_out, file->processes.size(),
+            settings.real("backup_fraction")));
+    const std::vector<Parameter> parameters = instance_parameters();
+    note_if_overruled(settings, named(parameters, "processes", "parameter"), "processes_file", notes);
+    note_if_overruled(settings, named(parameters, "speed_spread", "parameter"), "nodes_file", notes);
+    return notes;
+}
+
+std::vector<std::string> cluster_notes(const Settings& settings) {
+    std::vector<std::string> notes = instance_notes(settings);
+    note_if_overruled(settings, nodes_parameter(), "nodes_file", notes);
+    return notes;
 }
 
 ProcessLaw::ProcessLaw(const Settings& settings)

@@ -12,6 +12,16 @@ namespace {
 // A bucket with no more is left to the insertion sort.
 constexpr Index few_keys = 12;
 
+// Takes no branch that depends on the keys.
+void sort_by_counting(std::span<const double> keys, std::span<Index> order) {
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        std::size_t ahead = 0;
+        for (std::size_t k = 0; k < i; ++k) ahead += keys[k] >= keys[i] ? 1 : 0;
+        for (std::size_t k = i + 1; k < keys.size(); ++k) ahead += keys[k] > keys[i] ? 1 : 0;
+        order[ahead] = i;
+    }
+}
+
 // Finishes an order that is nearly right.
 void insertion_sort(std::span<const double> keys, std::span<Index> order) {
     double least = INFINITY;
@@ -49,9 +59,8 @@ std::pair<double, double> key_range(std::span<const double> keys) {
 
 void Ranking::sort(std::span<const double> keys) {
     order_.resize(keys.size());
-    if (keys.size() <= 6)
-        std::iota(order_.begin(), order_.end(), 0);
-    else if (keys.size() <= max_scanned_keys)
+    if (keys.size() <= 7) return sort_by_counting(keys, order_);
+    if (keys.size() <= max_scanned_keys)
         scan_for_order(keys, order_);
     else
         sort_roughly(keys);

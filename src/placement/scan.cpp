@@ -60,8 +60,9 @@ void scan(Groups& groups, std::span<const Index> order, std::span<const double> 
 void order_by_counting(std::span<const double> keys, std::span<Index> order) {
     const hn::CappedTag<std::int32_t, 8> d;
     const std::size_t lanes = hn::Lanes(d);
-    alignas(32) std::int32_t short_keys[max_scanned_keys]{};
+    alignas(32) std::int32_t short_keys[max_scanned_keys + 16];
     alignas(32) std::int32_t above[max_scanned_keys];
+    std::fill_n(short_keys + keys.size(), 16, 0);
     // A key's bits as a signed integer, with the position in the lowest, so that no two are equal.
     const auto count = static_cast<std::int32_t>(keys.size());
     for (std::int32_t i = 0; i < count; ++i) {

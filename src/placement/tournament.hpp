@@ -30,9 +30,11 @@ public:
             winners_[leaves_ + i] = i;
         }
         for (std::size_t match = leaves_ - 1; match > 0; --match) {
-            const std::size_t side = 2 * match + (keys_[2 * match + 1] < keys_[2 * match]);
-            keys_[match] = keys_[side];
-            winners_[match] = winners_[side];
+            const SortKey left = keys_[2 * match];
+            const SortKey right = keys_[2 * match + 1];
+            const Index left_winner = winners_[2 * match];
+            keys_[match] = std::min(left, right);
+            winners_[match] = left_winner ^ ((left_winner ^ winners_[2 * match + 1]) & -Index{right < left});
         }
     }
 

@@ -62,7 +62,7 @@ def place_files(processes, nodes):
     for options in [[], ["--json"], ["--min-nodes", "--set", "capacity=1000"]]:
         timing = ballast("place", "p.csv", "n.csv", *options)
         show(
-            f"place {' '.join(options[:1])}, {processes:,} processes, {nodes:,} nodes",
+            f"{' '.join(['place', *options[:1]])}, {processes:,} processes, {nodes:,} nodes",
             timing.cpu,
             "s",
             at_most=10,

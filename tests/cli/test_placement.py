@@ -129,6 +129,13 @@ def test_a_study_takes_the_same_files_and_replays_them(ballast):
     assert max(after) - min(after) == pytest.approx(expected["alpha_after_worst"])
 
 
+def test_a_size_that_a_file_overrules_is_pointed_out(ballast):
+    ballast.write(
+        "e.toml", f'study = "placement"\n[parameters]\nnodes = 9\nnodes_file = "{files("small")[1]}"'
+    )
+    assert '"nodes" has no effect' in ballast("run", "e.toml").stderr
+
+
 def test_backups_default_to_a_fraction(ballast):
     done = place(ballast, "a,40 b,20,1", "x,1 y,1", "--json", "--set", "backup_fraction=0.25")
     assert [node["load_before"] for node in json.loads(done.stdout)["nodes"]] == [41, 30]
@@ -174,6 +181,7 @@ def test_an_infeasible_instance_is_a_result_that_names_the_cause(ballast, proces
         ("a,1,2", "x,1 y,1", 'p.csv:2: the backup_load of "a" is 2'),
         ("a,1,0 a,1,0", "x,1 y,1", 'p.csv:3: "a" is already'),
         ("a,lots,0", "x,1 y,1", 'p.csv:2: primary_load is "lots"'),
+        ("a,1,0 b,2,0 Total,3,0", "x,1 y,1", 'p.csv:4: "Total" looks like the sum'),
         ("a,1,0", "x,1 y,0", 'n.csv:3: the tau of "y" is 0'),
         ("a,1,0", "x,1", 'n.csv:2: "x" is the only node'),
     ],

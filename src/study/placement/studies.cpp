@@ -83,7 +83,7 @@ Study placement_study() {
                 .parameters = {nodes_parameter()},
                 .metrics = score_metrics(),
                 .prepare = [](const Settings& settings) { return PlacementRunner(settings); },
-                .notes = instance_notes,
+                .notes = cluster_notes,
                 .algorithms = algorithm_table};
     add_parameters(study.parameters, instance_parameters());
     add_parameters(study.parameters, method_parameters());
