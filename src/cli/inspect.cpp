@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
@@ -50,7 +50,8 @@ std::vector<Finding> inspect_file(const std::string& path, const std::string& co
     if (trim(text).empty()) throw InputError("{}: the file is empty", path);
     if (columns.empty() && !looks_like_trace(text))
         throw InputError(
-            "{}: neither a workflow (WfFormat, Pegasus DAX, Ballast's JSON) nor a trace (SWF, sacct --parsable2)",
+            "{}: neither a workflow (WfFormat, Pegasus DAX, Ballast's JSON) nor a trace (SWF, sacct "
+            "--parsable2)",
             path);
     return inspect_trace(parse_trace(text, path, columns));
 }
@@ -74,13 +75,14 @@ int run_inspect(const Arguments& arguments) {
 }  // namespace
 
 Command inspect_command() {
-    return {"inspect",
-            "Say what a workflow or a trace holds",
-            {"ballast inspect montage.json", "ballast inspect jobs.txt --columns jobid,submit,elapsed --json"},
-            {{"FILE", "PATH", "A workflow or a trace, plain or gzipped", Takes::one, true},
-             {"--columns", "NAMES", "The columns of a sacct dump that has no header, as in sacct --format"},
-             {"--json", "", "Print JSON", Takes::nothing}},
-            run_inspect};
+    return {
+        "inspect",
+        "Say what a workflow or a trace holds",
+        {"ballast inspect montage.json", "ballast inspect jobs.txt --columns jobid,submit,elapsed --json"},
+        {{"FILE", "PATH", "A workflow or a trace, plain or gzipped", Takes::one, true},
+         {"--columns", "NAMES", "The columns of a sacct dump that has no header, as in sacct --format"},
+         {"--json", "", "Print JSON", Takes::nothing}},
+        run_inspect};
 }
 
 }  // namespace ballast

@@ -1,6 +1,7 @@
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "core/json.hpp"
 #include "workflow/describe.hpp"
+#include "workflow/pareto.hpp"
 #include "workflow/planner.hpp"
 #include "workflow/problem_source.hpp"
 
@@ -58,6 +59,7 @@ void print_plan_text(const Table& summary, const std::vector<Table>& tables) {
 int run_schedule(const Arguments& arguments) {
     const Settings settings = schedule_settings(arguments);
     const Key key(arguments.integer("--seed", 0, std::int64_t{1} << 53).value_or(1));
+    const auto points = arguments.integer("--points", 2, 10'000);
     const workflow::Planner planner(settings);
     const workflow::ProblemSource source(settings);
     for (const std::string& note : source.notes()) fmt::print(stderr, "{}\n", note);
@@ -69,6 +71,9 @@ int run_schedule(const Arguments& arguments) {
                    plan.lower_bound == workflow::unlimited ? "no schedule can meet the limits"
                                                            : "no schedule that meets the limits was found");
     std::vector<Table> tables = describe(problem, plan.sites);
+    if (arguments.has("--pareto") || points)
+        tables.push_back(pareto_table(pareto_front(
+            problem, settings, points.value_or(workflow::default_pareto_points), key.with("method"))));
     const Table summary = plan_summary(settings.text("algorithm"), plan);
     if (arguments.has("--json"))
         print_plan_json(problem, plan, summary, tables);
@@ -90,6 +95,8 @@ Command schedule_command() {
          {"--algorithm", "A", join(names_of(workflow::schedulers()), ", ") + " (default: certified)"},
          {"--deadline", "TIME", "Seek the cheapest schedule that ends by then"},
          {"--budget", "COST", "Seek the fastest schedule that costs no more"},
+         {"--pareto", "", "Also print the time/cost front", Takes::nothing},
+         {"--points", "N", "The most points on that front (default: 16)"},
          {"--data-site", "SITE", "The site that holds the input data"},
          {"--data", "DATA.csv", "dataset,site: where single input files lie"},
          {"--seed", "N", "For all that is drawn (default: 1)"},

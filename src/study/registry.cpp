@@ -14,7 +14,7 @@ std::vector<StudyEntry>& studies() {
         {"failover", failover::failover_study},
 
         // workflow
-        {"workflow", workflow_study},
+        {"workflow", workflow::workflow_study},
 
         // balancing
         {"balancing", balancing_study},

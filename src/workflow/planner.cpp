@@ -41,7 +41,7 @@ std::vector<double> Plan::values() const {
 
 std::vector<Parameter> Planner::parameters() {
     std::vector<Parameter> all{
-        Parameter::choice("algorithm", Role::method, "anneal", names_of(schedulers()), "The scheduler"),
+        Parameter::choice("algorithm", Role::method, "certified", names_of(schedulers()), "The scheduler"),
         Parameter::real("deadline", Role::method, 0, 0, 1e300, "s",
                         "If above 0, seek the cheapest schedule that ends by then"),
         Parameter::real("budget", Role::method, 0, 0, 1e300, "1",

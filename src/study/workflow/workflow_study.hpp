@@ -2,8 +2,8 @@
 
 #include "study/study.hpp"
 
-namespace ballast {
+namespace ballast::workflow {
 
 Study workflow_study();
 
-}  // namespace ballast
+}  // namespace ballast::workflow
