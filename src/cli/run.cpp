@@ -55,7 +55,7 @@ void print_result(const Output& output) {
         fmt::print("For means and intervals: ballast summary {}\n", slurm::shell_word(output.path()));
 }
 
-int conclude_run(const Outcome& outcome, const std::deque<Output>& outputs, int ranks, double seconds) {
+int conclude_run(const JobOutcome& outcome, const std::deque<Output>& outputs, int ranks, double seconds) {
     fmt::print(stderr, "computed {} in {} on {}\n", counted(outcome.computed, "run"), human_duration(seconds),
                counted(ranks, "rank"));
     for (const Output& output : outputs) print_result(output);
@@ -91,7 +91,7 @@ int run_on_this_rank(const Arguments& arguments, Shard shard, const std::vector<
     if (session.rank() == 0) dispatcher.emplace(session, roles, outputs, deadline);
     serve(session, roles, sweeps, dispatcher ? &*dispatcher : nullptr);
     // Saving comes first: after SIGTERM, the launcher may not wait for MPI to wind down.
-    Outcome outcome;
+    JobOutcome outcome;
     session.agree([&] {
         if (dispatcher) outcome = dispatcher->conclude();
     });

@@ -102,7 +102,7 @@ void Dispatcher::dismiss_workers(std::string reason) {
         session_.send(roles_.leader_of(group), encode(Signal::finish));
 }
 
-Outcome Dispatcher::conclude() {
+JobOutcome Dispatcher::conclude() {
     committer_.flush();
     meter_.clear();
     if (const auto error = committer_.error()) std::rethrow_exception(error);

@@ -15,7 +15,7 @@
 
 namespace ballast {
 
-struct Outcome {
+struct JobOutcome {
     std::uint64_t computed = 0;
     std::uint64_t failed = 0;
     std::string stopped_by;  // empty if all the work was done
@@ -32,7 +32,7 @@ public:
     void tick();
     bool is_finished() const { return dismissed_ && farewells_ == roles_.pool_size + roles_.groups; }
     // Waits for the disk. Throws if writing failed.
-    Outcome conclude();
+    JobOutcome conclude();
 
 private:
     struct Tally {
@@ -54,7 +54,7 @@ private:
     HandOut live_;
     ProgressMeter meter_;
     std::vector<Tally> tallies_;
-    Outcome outcome_;
+    JobOutcome outcome_;
     bool dismissed_ = false;
     int farewells_ = 0;
 };

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 
@@ -107,10 +108,10 @@ def test_jobs_requeue_until_done_but_not_for_ever(probe, slurm):
     submit("stuck", 1, 1000)
     submit("capped", 10_000, 0.1, "--profile", "once.toml")
     cancelled = submit("cancelled", 10_000, 0.1)
-    submit("killed", 200, 0.1, "--set", "with_pid=true")
+    submit("killed", 200, 0.1)
     wait_until(lambda: probe.done("cancelled.h5") > 0 and probe.done("killed.h5") > 0)
     slurm("scancel", cancelled)
-    os.kill(int(load(probe.folder / "killed.h5").pid.max()), 9)
+    os.kill(int((probe.folder / "killed.h5.lock").read_text().split()[1]), signal.SIGKILL)
     slurm.drain()
 
     assert probe.done("long.h5") == 1000, log("long")
