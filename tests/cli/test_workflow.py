@@ -135,7 +135,7 @@ def test_the_front_is_stored_and_replayed(ballast):
     series = xarray.load_dataset(ballast.folder / "experiment.h5", group="series")
     stored = series.pareto_cost.squeeze().dropna("point").values.tolist()
     assert stored[-1] == pytest.approx(45.41)
-    replay = ballast.json("replay", "experiment.h5", "--repetition", 0)
+    replay = ballast.json("replay", "experiment.h5", "--repetition", 0)["tables"]
     assert [point["cost"] for point in replay["pareto"]] == stored
     assert all(task["site"] == "dc1" for task in replay["tasks"])
 
