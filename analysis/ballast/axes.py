@@ -26,7 +26,7 @@ class Quantity:
     @property
     def label(self) -> str:
         words = self.name.replace("_", " ")
-        return f"{words} ({self.unit})" if self.unit and self.unit != words else words
+        return f"{words} ({self.unit})" if self.unit and self.unit not in words.split() else words
 
 
 @dataclass(frozen=True)

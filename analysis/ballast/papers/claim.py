@@ -31,7 +31,9 @@ class Runs:
         return self.result.read(name, tuple(positions.get(axis, 0) for axis in self.result.axes))
 
     def values(self, axis: str) -> list[Any]:
-        return sorted(self.result.axis(axis).values)
+        if len(values := self.result.axis(axis).values) < 2:
+            raise InputError(f'{self.result.path}: the claim needs several values of "{axis}"')
+        return sorted(values)
 
 
 @dataclass(frozen=True)

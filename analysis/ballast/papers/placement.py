@@ -80,7 +80,7 @@ def _wider_needs_fewer(runs: Runs) -> Iterable[Check]:
 
 
 def _two_stage_is_flat(runs: Runs) -> Iterable[Check]:
-    narrowest, *_, widest = runs.values("speed_spread") * 2
+    narrowest, *_, widest = runs.values("speed_spread")
     for metric in COUNTS:
         count = partial(runs, metric, algorithm="two_stage")
         difference = change(count(speed_spread=widest), count(speed_spread=narrowest))
@@ -92,6 +92,9 @@ def _falls_with_spread(runs: Runs) -> Iterable[Check]:
     for algorithm in ("hdalf", "hdldf"):
         counts = [runs("min_nodes", algorithm=algorithm, speed_spread=spread) for spread in spreads]
         yield f"min_nodes of {algorithm}, change per 0.1 of spread", slope(spreads, counts) / 10, NEGATIVE
+        middle = len(spreads) // 2
+        bend = slope(spreads[middle:], counts[middle:]) - slope(spreads[: middle + 1], counts[: middle + 1])
+        yield f"the same for {algorithm}, in the upper half less in the lower", bend / 10, NEGATIVE
 
 
 FIGURE_2 = partial(Claim, "placement-alpha", "figure 2")
@@ -114,7 +117,11 @@ PAPER = Paper(
         FIGURE_4("HDLDF needs fewer nodes than HDALF.", COUNTS, partial(_hdldf_needs_fewer, "processes")),
         FIGURE_5("The more the nodes differ, the fewer HDALF needs.", ("min_nodes",), _wider_needs_fewer),
         FIGURE_6("Two-stage is not affected by how much the nodes differ.", COUNTS, _two_stage_is_flat),
-        FIGURE_6("HDALF and HDLDF need fewer nodes as the spread grows.", COUNTS, _falls_with_spread),
+        FIGURE_6(
+            "HDALF and HDLDF need fewer nodes as the spread grows, and ever more so.",
+            COUNTS,
+            _falls_with_spread,
+        ),
         FIGURE_6(
             "HDLDF needs fewer than HDALF at any spread.", COUNTS, partial(_hdldf_needs_fewer, "speed_spread")
         ),

@@ -1,7 +1,8 @@
 """Hu, Hong and Shen: between one central balancer and everyone telling everyone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,20 +12,17 @@ from ballast.result import Floats
 RESPONSE_EXPERIMENT = "semi-distributed-response"
 
 
-def predicted_responses(runs: Runs) -> dict[str, Floats]:
+def predicted_responses(runs: Runs, setting: Callable[[str], Any]) -> dict[str, Floats]:
     """Equations 1 to 3 at each K. The chance that a task moves, alpha, is the one that broadcast shows."""
-    settings = {
-        name: float(value) for name, value in runs.result.parameters.items() if not isinstance(value, str)
-    }
     tasks = np.array(runs.values("tasks"), dtype=float)
     moves = np.array([runs("migrations", balancer="broadcast", tasks=k).mean() for k in runs.values("tasks")])
     alpha = np.minimum(1, moves / tasks)
-    migration = settings["message_cost"] + settings["payload_bytes"] / (settings["bandwidth"] or np.inf)
-    common = settings["latency"] + (tasks / settings["nodes"] + 1) * settings["mean_service"]
+    migration = setting("message_cost") + setting("payload_bytes") / (setting("bandwidth") or np.inf)
+    common = setting("latency") + (tasks / setting("nodes") + 1) * setting("mean_service")
     return {
         "centralized": common + (tasks + 1) * migration,
         "broadcast": common + alpha * migration,
-        "semi_distributed": common + alpha * settings["levels"] / settings["max_load"] * migration,
+        "semi_distributed": common + alpha * setting("levels") / setting("max_load") * migration,
     }
 
 

@@ -127,23 +127,25 @@ def choose_scale(axes: Axes, direction: Direction, values: ArrayLike, ratio: flo
             axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
         axis.set_minor_locator(ticker.NullLocator())
     else:
-        axis.set_major_locator(ticker.MaxNLocator(5 if direction == "y" else 4, steps=[1, 2, 2.5, 5, 10]))
-    axis.set_major_formatter(ticker.FuncFormatter(tick_text))
+        narrow = direction == "x" and len(axes.figure.axes) > 1
+        axis.set_major_locator(ticker.MaxNLocator(5 if narrow else 7, steps=[1, 2, 5, 10], min_n_ticks=3))
+    axis.set_major_formatter(tick_format(float(np.nan_to_num(np.abs(shown)).max(initial=0))))
 
 
-def tick_text(value: float, _: object = None) -> str:
-    for size, letter in ((1e15, ""), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= max(size, 1e4):
-            text = f"{value / size:g}{letter}" if letter else f"{value:g}"
-            break
-    else:
-        text = f"{value + 0.0:g}"
-    return text.replace("e-0", "e-").replace("-", "−")
+def tick_format(highest: float) -> ticker.Formatter:
+    """Plain text, with k for thousands and so on once the axis reaches five digits."""
+
+    def text(value: float, _: object) -> str:
+        power = int(math.log10(abs(value)) // 3) if highest >= 1e4 and 1e3 <= abs(value) < 1e15 else 0
+        digits = f"{value / 1000**power + 0.0:.9g}".replace("e-0", "e-").replace("-", "−")
+        return digits + " kMGT"[power].strip()
+
+    return ticker.FuncFormatter(text)
 
 
 def whole_ticks(axes: Axes, direction: Direction) -> None:
     axis = axes.xaxis if direction == "x" else axes.yaxis
-    axis.set_major_locator(ticker.MaxNLocator(5, integer=True, min_n_ticks=1))
+    axis.set_major_locator(ticker.MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
 
 
 def name_rows(axes: Axes, labels: Sequence[str], positions: ArrayLike | None = None) -> None:

@@ -41,13 +41,12 @@ class Facets:
 
     def entitle(self, panels: list[Axes]) -> None:
         for panel, point in zip(panels, self.points, strict=True):
-            panel.set_title("\n".join(shortened(_title(axis, i), 34) for axis, i in point.items()))
+            lines = [line for axis, i in point.items() for line in _title(axis, i)]
+            panel.set_title("\n".join(shortened(line, 36) for line in lines))
 
 
-def _title(axis: Axis, position: int) -> str:
-    if not axis.is_numeric:
-        return axis.describe(position).removeprefix(f"{axis.name} = " if "," in axis.labels[position] else "")
-    return ", ".join(f"{p.name} = {p.short_texts()[position]}" for p in axis.parameters[:2])
+def _title(axis: Axis, position: int) -> list[str]:
+    return [f"{p.name} = {p.short_texts()[position]}" for p in axis.parameters[:3]]
 
 
 class MeansPlot:
@@ -153,9 +152,11 @@ def _draw_dots(panel: Axes, means: Floats, half_widths: Floats, looks: list[Look
 
 
 def _comparable(means: Floats) -> bool:
-    """Whether panels can share a scale without flattening some."""
+    """Whether panels can share a scale, linear or logarithmic, without flattening some."""
     tops = np.nan_to_num(np.abs(means)).reshape(len(means), -1).max(axis=1)
-    return bool(tops.max() / 5 <= tops[tops > 0].min(initial=math.inf))
+    return bool(
+        tops.max() / (20 if np.nanmin(means, initial=1) > 0 else 5) <= tops[tops > 0].min(initial=math.inf)
+    )
 
 
 def _marked(line: Floats) -> list[int]:
@@ -178,9 +179,13 @@ def scale_along(panel: Axes, x: Floats, lone: bool) -> None:
 
 
 def _scale_values(panel: Axes, direction: canvas.Direction, means: Floats) -> None:
-    canvas.choose_scale(panel, direction, means)
-    scale = panel.get_xscale() if direction == "x" else panel.get_yscale()
+    canvas.choose_scale(panel, direction, means, 8 if direction == "x" else 25)
+    scale, (low, high) = (
+        (panel.get_xscale(), panel.get_xlim()) if direction == "x" else (panel.get_yscale(), panel.get_ylim())
+    )
+    # An interval that reaches below 0 says nothing there, and would stretch a logarithmic scale without end.
     if scale == "log":
-        # An interval that reaches down to 0 would stretch the scale without end.
-        low, high = panel.get_xlim() if direction == "x" else panel.get_ylim()
-        panel.set(**{f"{direction}lim": (max(low, np.nanmin(means) / 2), min(high, np.nanmax(means) * 3))})
+        low, high = max(low, np.nanmin(means) / 1.6), min(high, np.nanmax(means) * 3)
+    elif scale == "linear" and not (means < 0).any():
+        low = max(low, -0.04 * high)
+    panel.set(**{f"{direction}lim": (low, high)})

@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -10,10 +10,12 @@ import jinja2
 
 from ballast import papers
 from ballast.errors import InputError, suggest
-from ballast.report.canvas import Picture, save_plots
+from ballast.report.canvas import Picture, Plot, save_plots
 from ballast.report.palette import Palette
 from ballast.report.section import Section, make_section
+from ballast.report.standings import standings
 from ballast.report.sweep import Options, Sweep
+from ballast.report.table import Table
 from ballast.report.text import printable, slug
 from ballast.report.verdicts import checks_table, verdicts_table
 from ballast.result import Result
@@ -23,44 +25,54 @@ def write_report(paths: Sequence[Path], folder: Path, options: Options) -> list[
     """Returns the lines to print: any verdicts, and where the page is."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file; -o names the report's folder")
-    with ExitStack() as opened:
-        results = [opened.enter_context(Result(path)) for path in dict.fromkeys(paths)]
-        _check_options(results, options)
-        for part in ("figures", "tables"):
-            (folder / part).mkdir(parents=True, exist_ok=True)
-        results.sort(key=papers.place_of)
-        palette = Palette()
-        sections = [
-            make_section(name, Sweep(result, palette, options))
-            for name, result in zip(_unique_names(results), results, strict=True)
-        ]
-    pictures = _save_files(sections, folder)
+    sections = _read_sections(paths, options)
     judged = [(section, verdict) for section in sections for verdict in section.verdicts]
+    overview = standings(sections)
+    plots = {file_name(s.name, plot): plot for s in sections for plot in s.plots}
+    tables = {file_name(s.name, table): table for s in sections for table in s.tables}
+    tables |= {file_name(s.name, checks_table(v)): checks_table(v) for s, v in judged if v.checks}
     if judged:
-        verdicts_table([verdict for _, verdict in judged]).save(folder / "tables" / "verdicts")
+        tables["verdicts"] = verdicts_table([verdict for _, verdict in judged])
+    if overview:
+        plots["standings"], tables["standings"] = overview
+    pictures = _save_files(plots, tables, folder)
+
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("ballast.report", ""),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.globals.update(
+        slug=slug, file_name=file_name, checks_table=checks_table, paper_of=papers.title_of
+    )
     page = templates.get_template("page.html").render(
-        sections=sections,
-        pictures=pictures,
-        judged=judged,
-        slug=slug,
-        checks_table=checks_table,
-        paper_of=papers.title_of,
+        sections=sections, pictures=pictures, judged=judged, overview=overview
     )
     (folder / "index.html").write_text(page, encoding="utf-8", errors="replace")
-    for section in sections:
-        for note in section.notes:
-            print(printable(f"{section.result.path}: {note}"), file=sys.stderr)
-    tables = sum(len(section.tables) for section in sections)
-    lines = [
-        f"{verdict.outcome:<14} {verdict.claim.experiment}: {verdict.claim.text}" for _, verdict in judged
-    ]
-    return [*lines, printable(f"{folder / 'index.html'}: {len(pictures)} figures, {tables} tables")]
+
+    warnings = [f"{section.result.path}: {note}" for section in sections for note in section.notes]
+    warnings += [f"{name}: could not be drawn: {p.failure}" for name, p in pictures.items() if not p.png]
+    for warning in warnings:
+        print(printable(warning), file=sys.stderr)
+    lines = [f"{v.outcome:<14} {v.claim.experiment}: {v.claim.text}" for _, v in judged]
+    return [*lines, printable(f"{folder / 'index.html'} (figures: {len(plots)}, tables: {len(tables)})")]
+
+
+def file_name(section: str, item: Plot | Table) -> str:
+    return f"{section}-{slug(item.name)}"
+
+
+def _read_sections(paths: Sequence[Path], options: Options) -> list[Section]:
+    with ExitStack() as opened:
+        results = [opened.enter_context(Result(path)) for path in dict.fromkeys(paths)]
+        _check_options(results, options)
+        results.sort(key=papers.place_of)
+        palette = Palette()
+        return [
+            make_section(name, Sweep(result, palette, options))
+            for name, result in zip(_unique_names(results), results, strict=True)
+        ]
 
 
 def _check_options(results: Sequence[Result], options: Options) -> None:
@@ -76,7 +88,7 @@ def _check_options(results: Sequence[Result], options: Options) -> None:
 
 
 def _unique_names(results: Sequence[Result]) -> Iterator[str]:
-    taken = {"verdicts", "provenance"}
+    taken = {"verdicts", "standings", "provenance"}
     for result in results:
         stem = slug(result.path.stem)
         candidates = itertools.chain([stem], (f"{stem}-{i}" for i in itertools.count(2)))
@@ -85,16 +97,10 @@ def _unique_names(results: Sequence[Result]) -> Iterator[str]:
         yield name
 
 
-def _save_files(sections: Sequence[Section], folder: Path) -> dict[str, Picture]:
-    """Returns the pictures by the names of their files."""
-    plots = {
-        f"{section.name}-{slug(plot.name)}": (section, plot) for section in sections for plot in section.plots
-    }
-    saved = save_plots([(plot, folder / "figures" / name) for name, (_, plot) in plots.items()])
-    for (section, plot), picture in zip(plots.values(), saved, strict=True):
-        if not picture.png:
-            section.notes.append(f"The figure {plot.name} could not be drawn: {picture.failure}")
-    for section in sections:
-        for table in [*section.tables, *(checks_table(v) for v in section.verdicts if v.checks)]:
-            table.save(folder / "tables" / f"{section.name}-{table.name}")
-    return {name: picture for name, picture in zip(plots, saved, strict=True) if picture.png}
+def _save_files(plots: Mapping[str, Plot], tables: Mapping[str, Table], folder: Path) -> dict[str, Picture]:
+    for part in ("figures", "tables"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        table.save(folder / "tables" / name)
+    saved = save_plots([(plot, folder / "figures" / name) for name, plot in plots.items()])
+    return dict(zip(plots, saved, strict=True))

@@ -68,7 +68,7 @@ def distribution(sweep: Sweep, metric: str) -> list[Plot]:
 def series_plot(sweep: Sweep, name: str, against: str | None = None) -> list[Plot]:
     """A stored array's mean over the repetitions, along its index or another series."""
     result = sweep.result
-    levels = sweep.levels(8)
+    levels = sweep.levels(6)
     most = max(1, MOST_SERIES_VALUES // _runs(sweep, name, {}, 1).size)
     curves = [Moments.of(_runs(sweep, name, at, most).T) for at, _, _ in levels]
     if not any(curve.count.any() for curve in curves):

@@ -35,6 +35,7 @@ class Section:
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+    headline: str = ""  # the metric that the algorithms are ranked by
 
 
 def make_section(name: str, sweep: Sweep) -> Section:
@@ -64,6 +65,7 @@ def make_section(name: str, sweep: Sweep) -> Section:
         for metric in shown[:1] if sweep.axes else shown:
             section.plots += distribution(sweep, metric)
         section.plots += views.plots(sweep)
+    section.headline = shown[0] if shown else ""
     section.tables = [means_table(sweep, shown), *(comparison_tables(sweep, shown[0]) if shown else [])]
     return section
 

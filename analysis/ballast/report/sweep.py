@@ -108,6 +108,8 @@ class Sweep:
 
     def replays(self, metric: str, most: int) -> list[Replayed]:
         """Repetition 0 of the hues, from the best to the worst by `metric`, for as long as time allows."""
+        if self.options.replay_seconds == 0:
+            return []
         deadline = time.monotonic() + self.options.replay_seconds
         base = self.focus | self._legible_point()
         order = np.argsort(self.along(self.moments[metric].mean, self.hue, base), kind="stable")
@@ -123,8 +125,17 @@ class Sweep:
             except ReplayError as error:
                 self.notes.append(f"Views of single runs are left out, as a replay was not possible: {error}")
                 break
-            found.append(Replayed(self.hue.describe(int(position)) if self.hue else "", point, run))
+            found.append(Replayed(self._name_of(int(position)), point, run))
         return found
+
+    def _name_of(self, position: int) -> str:
+        if self.hue is None:
+            return ""
+        return (
+            self.hue.labels[position]
+            if self.hue.name in ALGORITHM_PARAMETERS
+            else self.hue.describe(position)
+        )
 
     def _legible_point(self) -> Point:
         point = {}

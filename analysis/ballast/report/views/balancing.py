@@ -67,7 +67,8 @@ def _replayed_plots(sweep: Sweep, runs: Sequence[Replayed]) -> list[Plot]:
             f"{k}={value_text(v)}" for axis in sweep.axes for k, v in axis.at(sampled[0].point[axis]).items()
         ]
         command = ["ballast", "replay", sweep.result.path.name, *(["--at", *at] if at else [])]
-        caption = f"The queue of each node (the first 256 at most) over time.{sweep.replay_caption(sampled)}"
+        caption = "The queue of each node (the first 256 at most) over time. In grey, the run is"
+        caption += f" over or the node is down.{sweep.replay_caption(sampled)}"
         caption += f" For a trace to open in Perfetto: {shlex.join(command)} --perfetto trace.json"
         found.append(Plot("load-over-time", caption, lambda: _load_over_time(sampled)))
     if moving := [run for run in runs if len(run.run.tables["migrations"])]:
@@ -80,21 +81,29 @@ def _replayed_plots(sweep: Sweep, runs: Sequence[Replayed]) -> list[Plot]:
     return found
 
 
-def _add_colour_bar(figure: Figure, label: str, whole: bool) -> None:
+def _count_scale(highest: float) -> colors.Normalize:
+    """One scale for all panels, on which a few large counts do not wash out the rest."""
+    return colors.SymLogNorm(1, 0.3, vmin=0, vmax=highest) if highest > 20 else colors.Normalize(0, highest)
+
+
+def _add_colour_bar(figure: Figure, label: str, highest: float) -> None:
+    steps = [step * 10**power for power in range(12) for step in ((1, 3) if highest < 2000 else (1,))]
+    ticks = (
+        [0, *(step for step in steps if step <= highest)]
+        if highest > 20
+        else ticker.MaxNLocator(6, integer=True)
+    )
     image = figure.axes[0].images[0]
     bar = figure.colorbar(
-        image, ax=figure.axes, label=label, aspect=28, format=ticker.FuncFormatter(canvas.tick_text)
+        image, ax=figure.axes, label=label, aspect=28, ticks=ticks, format=canvas.tick_format(highest)
     )
-    if whole:
-        bar.locator = ticker.MaxNLocator(6, integer=True)
     bar.minorticks_off()
 
 
 def _load_over_time(runs: Sequence[Replayed]) -> Figure:
     grids = [run.run.tables["load"].pivot_table("load", "node", "time") for run in runs]
     highest = max(1.0, *(float(grid.max().max()) for grid in grids))
-    # One scale for all panels, on which a few long queues do not wash out the rest.
-    norm = colors.PowerNorm(0.5 if highest > 12 else 1, 0, highest)
+    norm = _count_scale(highest)
     figure, panels = canvas.panels(
         len(runs), 1, (6.2, 1.8 if len(runs) > 1 else 2.8), margin=1.2, sharex=True
     )
@@ -104,12 +113,12 @@ def _load_over_time(runs: Sequence[Replayed]) -> Figure:
         extent = (times[0], times[-1] + step, nodes - 0.5, -0.5)
         loads = grid.reindex(range(nodes)).to_numpy(dtype=float)
         panel.imshow(loads, "magma_r", norm, aspect="auto", extent=extent, interpolation="nearest")
-        panel.set(title=shortened(run.label, 60), facecolor="#cccccc")
+        panel.set(title=shortened(run.label, 60), facecolor="#dddddd")
         panel.grid(False)
         canvas.whole_ticks(panel, "y")
     panels[0].set_xlim(0, max(panel.images[0].get_extent()[1] for panel in panels))
     canvas.label_axes(figure, panels, "time (s)", "node")
-    _add_colour_bar(figure, "tasks queued or running", whole=True)
+    _add_colour_bar(figure, "tasks queued or running", highest)
     return figure
 
 
@@ -127,16 +136,16 @@ def _matrix(runs: Sequence[Replayed]) -> Figure:
     ]
     grids = list(map(_binned, tables, sizes))
     highest = max(2.0, *(float(grid.max()) for grid in grids))
-    norm = colors.LogNorm(1, highest) if highest > 30 else colors.Normalize(0, highest)
+    norm = _count_scale(highest)
     figure, panels = canvas.panels(len(runs), 3, (3.2, 3.1 if len(runs) == 1 else 2.5), margin=1.2)
     for panel, run, grid, nodes in zip(panels, runs, grids, sizes, strict=True):
         extent = (-0.5, nodes - 0.5, nodes - 0.5, -0.5)
         moved = np.where(grid > 0, grid, np.nan)
-        panel.imshow(moved, "viridis_r", norm, aspect="auto", extent=extent, interpolation="nearest")
-        panel.set_title(shortened(run.label.rpartition(" = ")[2] if len(run.label) > 28 else run.label, 28))
+        panel.imshow(moved, "YlGnBu", norm, aspect="auto", extent=extent, interpolation="nearest")
+        panel.set_title(shortened(run.label, 28))
         panel.grid(False)
         canvas.whole_ticks(panel, "x")
         canvas.whole_ticks(panel, "y")
     canvas.label_axes(figure, panels, "to node", "from node")
-    _add_colour_bar(figure, "tasks moved", whole=highest <= 30)
+    _add_colour_bar(figure, "tasks moved", highest)
     return figure

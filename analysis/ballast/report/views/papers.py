@@ -44,7 +44,7 @@ def plots(sweep: Sweep) -> list[Plot]:
     if x is None or len(sweep.axes) != 2:
         return []
     if name == RESPONSE_EXPERIMENT:
-        formulas = predicted_responses(Runs(sweep.result))
+        formulas = predicted_responses(Runs(sweep.result), sweep.setting)
         measured = sweep.moments["mean_response"].mean
         caption = "Mean response, measured (solid) and by equations 1 to 3 (dotted). The equations have every"
         caption += (

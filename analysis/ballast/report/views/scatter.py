@@ -49,8 +49,9 @@ def _scatter(
         panel.vlines(x, y - up, y + up, color=look.color, linewidth=0.8, alpha=0.6)
         panel.plot(x, y, **look.point, markersize=6)
     panel.plot(*line, color=GREY, linewidth=1, linestyle="--", zorder=1)
-    canvas.choose_scale(panel, "x", np.concatenate([values[0] for _, _, values in groups]))
-    canvas.choose_scale(panel, "y", np.concatenate([values[1] for _, _, values in groups]), ratio=12)
+    points = np.hstack([line, *(values[:2] for _, _, values in groups)])
+    canvas.choose_scale(panel, "x", points[0], ratio=12)
+    canvas.choose_scale(panel, "y", points[1], ratio=12)
     canvas.label_axes(figure, [panel], *labels)
     entries = [(name, Line2D([], [], **look.point, markersize=6)) for name, look, _ in groups if name]
     canvas.add_legend(figure, [*entries, (guide, Line2D([], [], color=GREY, linewidth=1, linestyle="--"))])
@@ -71,9 +72,16 @@ def trade_off(
     if np.count_nonzero(~np.isnan(points.sum(axis=0))) < 2:
         return []
     front = points[:, pareto_front(points[0], points[1])]
+    # A staircase, since nothing is known of the places between two points.
+    stairs = np.array(
+        [
+            np.repeat([*front[0], np.nanmax(points[0])], 2)[:-1],
+            np.repeat([np.nanmax(points[1]), *front[1]], 2)[1:],
+        ]
+    )
     caption = f"{topic}. Points are means{f' at each {over.name}' if over else ''}, with 95% confidence"
     caption += f" intervals; no point beats one on the front in both.{sweep.held(sweep.hue, over)}"
-    return [Plot(name, caption, lambda: _scatter((x.label, y.label), groups, "Pareto front", front))]
+    return [Plot(name, caption, lambda: _scatter((x.label, y.label), groups, "Pareto front", stairs))]
 
 
 def live_against_simulated(sweep: Sweep, metric: str) -> list[Plot]:
