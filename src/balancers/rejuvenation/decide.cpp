@@ -12,7 +12,7 @@ Round::Round(const Context& context, const Rules& rules, const RoundId& id, Node
       parent_(parent),
       load_(context.load()),
       sums_{1, load_, context.speed(), 0} {
-    for (const Branch& branch : rules.children(context, id)) children_.push_back({branch});
+    for (const Branch& branch : rules.children(context, id, parent)) children_.push_back({branch});
     std::sort(children_.begin(), children_.end(),
               [](const Child& a, const Child& b) { return a.node < b.node; });
 }

@@ -1,9 +1,11 @@
 #include "balancers/rejuvenation/rules.hpp"
 
+#include <fmt/core.h>
+
 #include <limits>
+#include <utility>
 
 #include "balancers/exchange_period.hpp"
-#include "core/error.hpp"
 #include "core/file_cache.hpp"
 
 namespace ballast::rejuvenation {
@@ -11,11 +13,7 @@ namespace {
 
 std::shared_ptr<const Graph> graph_of(const Settings& settings, const Cluster& cluster) {
     const std::string& path = settings.text("graph");
-    if (settings.text("migration_tree") == "k_ary") {
-        if (path == "random") return nullptr;
-        throw SettingError("graph",
-                           R"(a graph is used only with migration_tree = "bfs", "dfs" or "minimum")");
-    }
+    if (settings.text("migration_tree") == "k_ary") return nullptr;
     if (path == "random") return std::make_shared<const Graph>(random_graph(cluster.nodes, cluster.key));
     return read_once(fmt::format("{} {}", cluster.nodes, path),
                      [&] { return read_graph(path, cluster.nodes); });
@@ -44,13 +42,19 @@ Rules::Rules(Scheme scheme, const Settings& settings, const Cluster& cluster)
       graph_(graph_of(settings, cluster)),
       search_(search_named(settings.text("migration_tree"))) {}
 
-std::vector<Branch> Rules::children(const Context& context, const RoundId& round) const {
+std::vector<Branch> Rules::children(const Context& context, const RoundId& round, NodeId parent) const {
     if (!graph_) return ring_children(context.up_nodes(), round.starter, context.id(), arity);
-    if (!tree_ || round != tree_round_) {
-        tree_.emplace(*graph_, round.starter, search_, [&](NodeId node) { return context.is_up(node); });
-        tree_round_ = round;
-    }
-    return tree_->children(context.id());
+    if (round != std::exchange(tree_round_, round)) update_tree(context, round.starter);
+    return tree_->children(context.id(), parent);
+}
+
+void Rules::update_tree(const Context& context, NodeId starter) const {
+    const auto up = context.up_nodes();
+    const bool same_nodes = std::equal(up.begin(), up.end(), tree_nodes_.begin(), tree_nodes_.end());
+    // One minimum tree serves every starter.
+    if (search_ == Search::lightest_first && same_nodes && tree_->spans(starter)) return;
+    tree_nodes_.assign(up.begin(), up.end());
+    tree_.emplace(*graph_, starter, search_, [&](NodeId node) { return context.is_up(node); });
 }
 
 std::vector<Parameter> parameters() {
@@ -62,7 +66,7 @@ std::vector<Parameter> parameters() {
                            "rejuvenation: the children of a node in the k_ary tree"),
         Parameter::path(
             "graph", "random",
-            "rejuvenation: a CSV file of links, from,to,weight; random is a ring with random chords"),
+            "rejuvenation: for bfs, dfs and minimum, a CSV file of links (from,to,weight); random is a ring with random chords"),
         Parameter::real("initial_estimate", Role::method, least_estimate, least_estimate, 1e9, "tasks",
                         "rejuvenation: each node's first estimate L of the mean load"),
         Parameter::real("start_factor", Role::method, 4, 1.01, 1e6, "1",

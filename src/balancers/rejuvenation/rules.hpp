@@ -22,7 +22,7 @@ public:
     Rules(Scheme scheme, const Settings& settings, const Cluster& cluster);
 
     // This node's children in the migration tree of a round whose starter is up.
-    std::vector<Branch> children(const Context& context, const RoundId& round) const;
+    std::vector<Branch> children(const Context& context, const RoundId& round, NodeId parent) const;
 
     Scheme scheme;
     double initial_estimate;
@@ -34,11 +34,14 @@ public:
     double announcement_period;
 
 private:
+    void update_tree(const Context& context, NodeId starter) const;
+
     std::shared_ptr<const Graph> graph_;  // null for the complete tree over the ring
     Search search_;
     // Simulated nodes would each build the same tree, so they share the latest.
     mutable std::optional<SpanningTree> tree_;
     mutable RoundId tree_round_;
+    mutable std::vector<NodeId> tree_nodes_;  // those that were up
 };
 
 std::vector<Parameter> parameters();

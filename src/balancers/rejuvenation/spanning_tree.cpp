@@ -1,7 +1,7 @@
 #include "balancers/rejuvenation/spanning_tree.hpp"
 
-#include <queue>
-#include <tuple>
+#include <algorithm>
+#include <deque>
 
 namespace ballast::rejuvenation {
 namespace {
@@ -19,26 +19,38 @@ NodeId complete_subtree_size(std::uint64_t position, std::uint64_t total, std::u
 class Frontier {
 public:
     explicit Frontier(Search search) : search_(search) {}
+    bool empty() const { return edges_.empty(); }
 
-    // Each node's edges come in a row, the lightest first.
-    void add(const Edge& edge, std::size_t tree_size) {
-        const double rank = search_ == Search::lightest_first ? edge.weight
-                            : search_ == Search::depth_first  ? -static_cast<double>(tree_size)
-                                                              : 0;
-        edges_.emplace(rank, added_++, &edge);
+    // A node's edges, the lightest first.
+    void add(std::span<const Edge> edges) {
+        if (search_ == Search::depth_first) {
+            edges_.insert(edges_.begin(), edges.begin(), edges.end());
+            return;
+        }
+        for (const Edge& edge : edges) {
+            edges_.push_back(edge);
+            if (search_ == Search::lightest_first) std::push_heap(edges_.begin(), edges_.end(), heavier);
+        }
     }
-    const Edge* take() {
-        if (edges_.empty()) return nullptr;
-        const Edge* edge = std::get<const Edge*>(edges_.top());
-        edges_.pop();
+    Edge take() {
+        const Edge edge = edges_.front();
+        if (search_ == Search::lightest_first) {
+            std::pop_heap(edges_.begin(), edges_.end(), heavier);
+            edges_.pop_back();
+        } else {
+            edges_.pop_front();
+        }
         return edge;
     }
 
 private:
-    using Entry = std::tuple<double, std::size_t, const Edge*>;
+    // No two links tie, so the minimum tree is the same from any root.
+    static bool heavier(const Edge& a, const Edge& b) {
+        return a.weight != b.weight ? a.weight > b.weight : std::minmax(a.from, a.to) > std::minmax(b.from, b.to);
+    }
+
     Search search_;
-    std::size_t added_ = 0;
-    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> edges_;
+    std::deque<Edge> edges_;
 };
 
 }  // namespace
@@ -60,34 +72,35 @@ std::vector<Branch> ring_children(std::span<const NodeId> ring, NodeId root, Nod
 
 SpanningTree::SpanningTree(const Graph& graph, NodeId root, Search search,
                            const std::function<bool(NodeId)>& is_up)
-    : places_(graph.nodes()) {
+    : root_(root), places_(graph.nodes()) {
     Frontier frontier(search);
-    std::vector<const Edge*> taken;
-    const auto reach = [&](NodeId node) {
-        places_[node].size = 1;
-        for (const Edge& edge : graph.edges_from(node))
-            if (!spans(edge.to) && is_up(edge.to)) frontier.add(edge, taken.size());
-    };
-    reach(root);
-    while (const Edge* edge = frontier.take()) {
-        if (spans(edge->to)) continue;
-        taken.push_back(edge);
-        reach(edge->to);
+    std::vector<NodeId> found;
+    places_[root].size = 1;
+    frontier.add(graph.edges_from(root));
+    while (!frontier.empty()) {
+        const Edge edge = frontier.take();
+        if (spans(edge.to) || !is_up(edge.to)) continue;
+        places_[edge.to] = {.size = 1, .parent = edge.from};
+        found.push_back(edge.to);
+        frontier.add(graph.edges_from(edge.to));
     }
     // Backwards, so that a subtree is complete before its parent counts it.
-    for (std::size_t i = taken.size(); i-- > 0;) {
-        Place& parent = places_[taken[i]->from];
-        Place& child = places_[taken[i]->to];
+    for (auto node = found.rbegin(); node != found.rend(); ++node) {
+        Place& child = places_[*node];
+        Place& parent = places_[child.parent];
         parent.size += child.size;
         child.next_sibling = parent.first_child;
-        parent.first_child = taken[i]->to;
+        parent.first_child = *node;
     }
 }
 
-std::vector<Branch> SpanningTree::children(NodeId node) const {
+std::vector<Branch> SpanningTree::children(NodeId node, NodeId parent) const {
+    const Place& place = places_[node];
     std::vector<Branch> children;
-    for (NodeId child = places_[node].first_child; child != none; child = places_[child].next_sibling)
-        children.push_back({child, places_[child].size});
+    for (NodeId child = place.first_child; child != none; child = places_[child].next_sibling)
+        if (child != parent) children.push_back({child, places_[child].size});
+    if (place.parent != none && place.parent != parent)
+        children.push_back({place.parent, places_[root_].size - place.size});
     return children;
 }
 

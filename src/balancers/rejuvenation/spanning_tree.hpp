@@ -31,16 +31,18 @@ public:
     SpanningTree(const Graph& graph, NodeId root, Search search, const std::function<bool(NodeId)>& is_up);
 
     bool spans(NodeId node) const { return places_[node].size > 0; }
-    // In the order in which the search found them.
-    std::vector<Branch> children(NodeId node) const;
+    // The tree may hang from any of its nodes: `parent` is the neighbour on that side, or `node` itself.
+    std::vector<Branch> children(NodeId node, NodeId parent) const;
 
 private:
     static constexpr NodeId none = std::numeric_limits<NodeId>::max();
     struct Place {
         NodeId size = 0;
+        NodeId parent = none;
         NodeId first_child = none;
         NodeId next_sibling = none;
     };
+    NodeId root_;
     std::vector<Place> places_;
 };
 

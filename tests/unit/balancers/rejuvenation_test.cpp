@@ -32,6 +32,21 @@ double kruskal_weight(const Graph& graph) {
     return weight;
 }
 
+// Also checks each subtree's size.
+double weight_below(const Graph& graph, const SpanningTree& tree, Branch top, NodeId parent) {
+    const auto edges = graph.edges_from(top.node);
+    double weight = 0;
+    NodeId size = 1;
+    for (const Branch& child : tree.children(top.node, parent)) {
+        const auto leads_there = [&](const Edge& edge) { return edge.to == child.node; };
+        weight += std::find_if(edges.begin(), edges.end(), leads_there)->weight;
+        weight += weight_below(graph, tree, child, top.node);
+        size += child.size;
+    }
+    REQUIRE(size == top.size);
+    return weight;
+}
+
 struct Asker {
     Asker(std::uint32_t load, const std::vector<std::string>& settings, NodeId id = 0)
         : node("rejuvenation_pessimistic", {.nodes = 6}, id, settings) {
@@ -54,27 +69,28 @@ TEST_CASE("the k-ary tree is the paper's figure 1, and closes over dead nodes") 
 
 TEST_CASE("the three searches span a weighted graph each in its own way") {
     const Graph graph(4, {{0, 1, 1}, {0, 2, 2}, {0, 3, 9}, {1, 2, 5}, {2, 3, 3}});
-    CHECK(SpanningTree(graph, 0, Search::breadth_first, all_are_up).children(0) == Branches{{1, 1}, {2, 1}, {3, 1}});
-    CHECK(SpanningTree(graph, 0, Search::lightest_first, all_are_up).children(0) == Branches{{1, 1}, {2, 2}});
+    CHECK(SpanningTree(graph, 0, Search::breadth_first, all_are_up).children(0, 0) == Branches{{1, 1}, {2, 1}, {3, 1}});
+    CHECK(SpanningTree(graph, 0, Search::lightest_first, all_are_up).children(0, 0) == Branches{{1, 1}, {2, 2}});
     const SpanningTree path(graph, 0, Search::depth_first, all_are_up);
-    CHECK(path.children(0) == Branches{{1, 3}});
-    CHECK(path.children(1) == Branches{{2, 2}});
+    CHECK(path.children(0, 0) == Branches{{1, 3}});
+    CHECK(path.children(1, 0) == Branches{{2, 2}});
 
     const SpanningTree around(graph, 0, Search::lightest_first, [](NodeId node) { return node != 2; });
-    CHECK(around.children(0) == Branches{{1, 1}, {3, 1}});
+    CHECK(around.children(0, 0) == Branches{{1, 1}, {3, 1}});
 }
 
 TEST_CASE("the minimum tree of a random graph weighs what Kruskal's does") {
     const NodeId nodes = GENERATE(1U, 2U, 7U, 60U);
     const Graph graph = random_graph(nodes, Key(nodes));
     const SpanningTree tree(graph, nodes / 2, Search::lightest_first, all_are_up);
-    double weight = 0;
-    for (NodeId node = 0; node < nodes; ++node)
-        for (const Branch& child : tree.children(node)) {
-            const auto edges = graph.edges_from(node);
-            weight += std::find_if(edges.begin(), edges.end(), [&](const Edge& edge) { return edge.to == child.node; })->weight;
-        }
-    CHECK(weight == Approx(kruskal_weight(graph)));
+    const NodeId starter = GENERATE_COPY(0U, nodes / 2, nodes - 1);
+    CHECK(weight_below(graph, tree, {starter, nodes}, starter) == Approx(kruskal_weight(graph)));
+}
+
+TEST_CASE("the minimum tree is the same from any root, even when weights tie") {
+    const Graph square(4, {{0, 1}, {1, 2}, {2, 3}, {3, 0}});
+    const SpanningTree tree(square, GENERATE(0U, 1U, 2U, 3U), Search::lightest_first, all_are_up);
+    CHECK(tree.children(2, 2) == Branches{{1, 3}});
 }
 
 TEST_CASE("a graph file that does not fit the nodes is refused with its cause") {
