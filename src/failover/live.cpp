@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <ctime>
+#include <utility>
 
 #include "core/clock.hpp"
 #include "failover/backends.hpp"
@@ -86,11 +88,13 @@ private:
     // Slices are short, so that heartbeats keep time during a long job.
     void work_a_slice() {
         constexpr double slice = 200e-6;
+        constexpr double longest_clock_read = 20e-6;
         const double length = std::min(job_->wanted - job_->spent, slice);
         const double start = thread_seconds();
         double spent = 0;
         while (spent < length) spent = thread_seconds() - start;
-        job_->spent += spent;
+        // A jump past the end is an interrupt, or a virtual machine's pause, charged to this thread.
+        job_->spent += std::min(spent, length + longest_clock_read);
         if (job_->spent >= job_->wanted) node_.work_done(*this, std::exchange(job_, std::nullopt)->spent);
     }
 

@@ -12,8 +12,7 @@ void Spreader::spread(Groups& groups, std::span<const Index> order, std::span<do
     for (const Index group : order) {
         const Index source = groups.source[group];
         const auto allowed = [&](Index node) { return node != source && taken_.get(source, node) == 0; };
-        Index node = least_loaded_.winner();
-        if (!allowed(node)) node = least_loaded_.winner_among(allowed);
+        const Index node = least_loaded_.winner_among(allowed);
         groups.destination[group] = node;
         taken_.at(source, node) = 1;
         loads[node] += groups.load[group] * tau[node];

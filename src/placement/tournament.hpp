@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "placement/order.hpp"
@@ -68,25 +69,29 @@ public:
         return winners[1] = entrant;
     }
 
-    // The winner among those that are allowed, of whom there must be one.
+    // The best of those that are allowed, of whom there must be one.
     template <class Allowed>
     Index winner_among(Allowed allowed) const {
-        std::size_t best = 0;
+        Standing best{absent, 0};
         find_allowed(1, allowed, best);
-        return winners_[best];
+        return best.second;
     }
 
 private:
-    // Goes left to right and takes only strictly better seats, so draws fall to the lowest number.
+    using Standing = std::pair<SortKey, Index>;
+
+    // If a seat's winner is barred, the next best is among those whom it beat on its way there.
     template <class Allowed>
-    void find_allowed(std::size_t seat, Allowed& allowed, std::size_t& best) const {
-        if (keys_[seat] >= (best == 0 ? absent : keys_[best])) return;
-        if (allowed(winners_[seat])) {
-            best = seat;
-        } else if (seat < leaves_) {
-            find_allowed(2 * seat, allowed, best);
-            find_allowed(2 * seat + 1, allowed, best);
+    void find_allowed(std::size_t seat, Allowed& allowed, Standing& best) const {
+        const Standing standing{keys_[seat], winners_[seat]};
+        if (standing >= best) return;
+        if (allowed(standing.second)) {
+            best = standing;
+            return;
         }
+        const std::size_t leaf = leaves_ + standing.second;
+        for (int round = std::countl_zero(seat) - std::countl_zero(leaf); round-- > 0;)
+            find_allowed((leaf >> round) ^ 1, allowed, best);
     }
 
     std::size_t leaves_ = 0;
