@@ -90,6 +90,10 @@ int run_on_this_rank(const Arguments& arguments, Shard shard, const std::vector<
     std::optional<Dispatcher> dispatcher;
     if (session.rank() == 0) dispatcher.emplace(session, roles, outputs, deadline);
     serve(session, roles, sweeps, dispatcher ? &*dispatcher : nullptr);
+    if (dispatcher && !dispatcher->all_have_left()) {
+        fmt::print(stderr, "some ranks do not answer, and are left for the launcher to end\n");
+        return conclude_run(dispatcher->conclude(), outputs, session.size(), steady_seconds() - start);
+    }
     // Saving comes first: after SIGTERM, the launcher may not wait for MPI to wind down.
     JobOutcome outcome;
     session.agree([&] {

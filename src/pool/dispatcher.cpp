@@ -6,6 +6,7 @@ namespace ballast {
 namespace {
 
 constexpr std::uint64_t most_failures_told = 10;
+constexpr double farewell_patience = 8;
 
 std::vector<std::uint64_t> cells_in_a_message(const std::deque<Output>& outputs) {
     constexpr std::uint64_t message_bytes = 4 << 20;
@@ -97,6 +98,7 @@ void Dispatcher::dismiss_workers(std::string reason) {
     if (dismissed_) return;
     dismissed_ = true;
     outcome_.stopped_by = std::move(reason);
+    if (!outcome_.stopped_by.empty()) give_up_at_ = steady_seconds() + farewell_patience;
     for (int rank = 0; rank < roles_.pool_size; ++rank) session_.send(rank, encode(Signal::finish));
     for (int group = 0; group < roles_.groups; ++group)
         session_.send(roles_.leader_of(group), encode(Signal::finish));

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <string>
 #include <vector>
 
+#include "core/clock.hpp"
 #include "mpi/session.hpp"
 #include "pool/committer.hpp"
 #include "pool/hand_out.hpp"
@@ -30,7 +32,9 @@ public:
     void handle(mpi::Letter letter);
     // Call often.
     void tick();
-    bool is_finished() const { return dismissed_ && farewells_ == roles_.pool_size + roles_.groups; }
+    // A job that must stop does not wait long for a rank that hangs.
+    bool is_finished() const { return all_have_left() || steady_seconds() > give_up_at_; }
+    bool all_have_left() const { return dismissed_ && farewells_ == roles_.pool_size + roles_.groups; }
     // Waits for the disk. Throws if writing failed.
     JobOutcome conclude();
 
@@ -57,6 +61,7 @@ private:
     JobOutcome outcome_;
     bool dismissed_ = false;
     int farewells_ = 0;
+    double give_up_at_ = INFINITY;
 };
 
 }  // namespace ballast

@@ -54,6 +54,19 @@ def test_the_time_limit_does_not_wait_for_a_long_run(probe, live):
     assert list(load(probe.folder / "a.h5").done.values.flat) == [1, 0]
 
 
+@pytest.mark.slow
+def test_a_stop_does_not_wait_for_a_frozen_rank(probe):
+    probe.write("a.toml", SLOW + "with_pid = true")
+    job = probe.start("run", "a.toml", "-n", 2)
+    wait_until(lambda: probe.done("a.h5") > 100)
+    first_rank = int((probe.folder / "a.h5.lock").read_text().split()[1])
+    (second_rank,) = set(load(probe.folder / "a.h5").pid.dropna("repetition").values) - {first_rank}
+    os.kill(int(second_rank), signal.SIGSTOP)
+    job.terminate()
+    said = job.communicate(timeout=90)[1]
+    assert job.returncode == 75 and "do not answer" in said and "everything saved" in said
+
+
 def test_kills_lose_nothing(ballast):
     def options(repetitions):
         return ["run", "a.toml", "--set", f"repetitions={repetitions}"]
