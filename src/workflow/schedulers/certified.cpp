@@ -39,9 +39,9 @@ Parameter step_budget() {
         "The budget of certified and exact, at about a nanosecond a step; 0 fits it to the workflow");
 }
 
-// About a quarter of a second up to 1,000 tasks, then in proportion up to five seconds.
+// About a quarter of a second up to 1,000 tasks, then in proportion up to eight times that.
 std::int64_t fitting_steps(const Problem& problem) {
-    return 300'000 * std::clamp<std::int64_t>(problem.task_count(), 1'000, 20'000);
+    return 300'000 * std::clamp<std::int64_t>(problem.task_count(), 1'000, 8'000);
 }
 
 Solve configure_search(const Settings& settings, double gap, std::int64_t extra_steps, int divisor = 1) {
