@@ -34,6 +34,7 @@ private:
     std::shared_ptr<const Workflow> file_;  // null if the workflow is drawn
     RandomShape shape_;
     std::vector<Site> sites_;  // empty if they are drawn
+    Index sites_to_draw_;
     std::vector<std::string> site_names_;
     SiteRange site_range_;
     Index default_home_ = nobody;

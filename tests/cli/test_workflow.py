@@ -67,7 +67,7 @@ def test_assumptions_about_an_imported_file_are_printed(ballast):
     [
         ("dc1,0,1,1,1", 'sites.csv:2: site "dc1" has speed 0'),
         ("dc1,1,1,,1", '"dc1"'),
-        ("dc9,1,1,1,1", '"dc1"'),
+        ("dc9,1,1,1,1", '"dc1"'), ("dc1,1,1,1,1\ndc2,1,1,1,1\nTotal,2,2,2,2", "row of totals"),,
     ],
 )
 def test_wrong_sites_are_refused_by_name(ballast, row, message):
@@ -128,6 +128,11 @@ def test_annealing_beats_random_and_greedy_data_as_the_paper_claims(ballast):
     for metric in [result.makespan, result.cost]:
         mean = metric.mean("repetition")
         assert mean.sel(algorithm="anneal") < mean.sel(algorithm=["random", "greedy_data"]).min()
+
+
+def test_counts_that_the_file_overrides_are_noted(ballast):
+    notes = ballast("schedule", SQL_JOIN, "--set", "sites=8", "--set", "tasks=50").stderr
+    assert "sites = 8 is not used" in notes and "tasks = 50 is not used" in notes
 
 
 def test_the_front_is_stored_and_replayed(ballast):

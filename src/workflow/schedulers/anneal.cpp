@@ -19,7 +19,10 @@ struct Cooling {
 class PaperAnnealer {
 public:
     PaperAnnealer(const Problem& problem, const Goal& goal, Key key)
-        : problem_(problem), goal_(goal), random_(key), current_(problem, Assignment(problem.task_count(), 0)) {}
+        : problem_(problem),
+          goal_(goal),
+          random_(key),
+          current_(problem, Assignment(problem.task_count(), 0)) {}
 
     Assignment run(const Cooling& cooling) {
         if (problem_.site_count() == 1) return current_.sites();
@@ -55,10 +58,15 @@ private:
         return sum / samples;
     }
 
-    // Two for each task, but a move in a huge workflow may have to retime all of it.
+    // Two for each task, but fewer where a move may have to retime a huge or very deep workflow.
     std::int64_t fitting_moves() const {
-        const auto size = static_cast<std::int64_t>(problem_.task_count() + problem_.edges().size());
-        return std::max<std::int64_t>(200, std::min(2 * std::int64_t{problem_.task_count()}, 50'000'000 / size));
+        std::vector<std::int64_t> levels(problem_.task_count(), 1);
+        for (const Edge& edge : problem_.edges())
+            levels[edge.child] = std::max(levels[edge.child], levels[edge.parent] + 1);
+        const std::int64_t size = std::ssize(levels) + std::ssize(problem_.edges());
+        const std::int64_t moves =
+            std::min({2 * std::ssize(levels), 50'000'000 / size, 300'000 / std::ranges::max(levels)});
+        return std::max<std::int64_t>(200, moves);
     }
 
     const Problem& problem_;
@@ -71,8 +79,9 @@ Solve configure_annealer(const Settings& settings) {
     const Cooling cooling{settings.real("start_temperature"), settings.real("end_temperature"),
                           settings.real("cooling"), settings.integer("moves_per_temperature")};
     if (cooling.end >= cooling.start)
-        throw SettingError("end_temperature", "\"end_temperature\" ({}) must be below \"start_temperature\" ({})",
-                           cooling.end, cooling.start);
+        throw SettingError("end_temperature",
+                           "\"end_temperature\" ({}) must be below \"start_temperature\" ({})", cooling.end,
+                           cooling.start);
     return [cooling](const Problem& problem, const Goal& goal, Key key) {
         return Solution{PaperAnnealer(problem, goal, key).run(cooling)};
     };
