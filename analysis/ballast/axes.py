@@ -44,7 +44,7 @@ class Parameter(Quantity):
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """One dimension. It has several parameters if `together` ties them; the first gives it its name."""
+    """One dimension. Of parameters that `together` ties, the first names it, and its values all differ."""
 
     parameters: tuple[Parameter, ...]
 
@@ -59,18 +59,13 @@ class Axis:
     def values(self) -> tuple[Value, ...]:
         return self.parameters[0].values
 
-    @cached_property
+    @property
     def is_numeric(self) -> bool:
-        return type(self.values[0]) in (int, float) and len(set(self.values)) == len(self)
+        return type(self.values[0]) in (int, float)
 
     @cached_property
     def labels(self) -> list[str]:
-        """A different text for each position: the first parameter's value, and the others' if need be."""
-        labels = self.parameters[0].short_texts()
-        for tied in self.parameters[1:]:
-            if len(set(labels)) < len(labels):
-                labels = [f"{a}, {tied.name}={b}" for a, b in zip(labels, tied.short_texts(), strict=True)]
-        return labels
+        return self.parameters[0].short_texts()
 
     def sweeps(self, *names: str) -> bool:
         return any(parameter.name in names for parameter in self.parameters)

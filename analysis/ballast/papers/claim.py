@@ -124,10 +124,10 @@ class Verdict:
 
     @property
     def outcome(self) -> str:
-        supported = [check.outcome == "supported" for check in self.checks]
-        if not supported:
-            return "not tested"
-        return "holds" if all(supported) else "holds in part" if any(supported) else "does not hold"
+        outcomes = {check.outcome for check in self.checks}
+        if "supported" in outcomes:
+            return "holds" if len(outcomes) == 1 else "holds in part"
+        return "does not hold" if "contradicted" in outcomes else "undecided" if outcomes else "not tested"
 
     @property
     def tally(self) -> str:

@@ -116,9 +116,10 @@ def choose_scale(axes: Axes, direction: Direction, values: ArrayLike, ratio: flo
         set_scale = axes.set_xscale if direction == "x" else axes.set_yscale
         low, high = math.log10(positive.min()), math.log10(positive.max())
         if (shown == 0).any():
-            unit = 10.0 ** math.floor(low)
+            least = math.floor(low + 0.3)
+            unit = 10.0**least
             set_scale("symlog", linthresh=unit, linscale=0.5)
-            powers = range(math.floor(low), min(308, math.ceil(high) + 1), 1 + int(high - low) // 6)
+            powers = range(least, min(308, math.ceil(high) + 1), 1 + int(high - low) // 6)
             axis.set_ticks([0, *(10.0**power for power in powers if power <= high + 0.2)])
             axes.set(**{f"{direction}lim": (-0.3 * unit, positive.max() * 1.6)})
         else:

@@ -14,7 +14,7 @@ from ballast.report import canvas
 from ballast.report.canvas import Plot, finite
 from ballast.report.palette import Look
 from ballast.report.sweep import Point, Sweep, spread
-from ballast.report.text import sentence, shortened
+from ballast.report.text import listed, sentence, shortened
 from ballast.result import Floats
 
 MOST_PANELS = 16
@@ -68,6 +68,9 @@ class MeansPlot:
         sweep = self.sweep
         caption = f"{sentence(self.about.help or self.about.label)} {self._interval_caption()}"
         caption += sweep.held(self.x, sweep.hue, *self.facets.axes)
+        for axis in filter(None, (self.x, sweep.hue)):
+            if tied := [parameter.name for parameter in axis.parameters[1:]]:
+                caption += f" Each value of {axis.name} has its own {listed(tied)}."
         shown = {axis: len({point[axis] for point in self.facets.points}) for axis in self.facets.axes}
         for axis, count in (shown | ({sweep.hue: len(self.levels)} if sweep.hue else {})).items():
             if count < len(axis):

@@ -1,5 +1,6 @@
 """One picture of several results that compare the same algorithms."""
 
+import statistics
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,20 +20,23 @@ DARKEST = 10
 
 def standings(sections: Sequence[Section]) -> tuple[Plot, Table] | None:
     """For the largest group of results that rank the same three or more algorithms."""
-    groups: dict[frozenset[str], dict[str, pd.Series]] = {}
+    groups: dict[frozenset[str], list[tuple[Section, pd.Series]]] = {}
     for section in sections:
         for table in section.tables:
             if table.name == "ranking" and not section.verdicts and table.data["ratio_to_best"].count() >= 3:
-                group = groups.setdefault(frozenset(table.data.index), {})
-                group[f"{section.name} ({section.headline})"] = table.data["ratio_to_best"]
-    columns = max(groups.values(), key=len, default={})
-    if not 2 <= len(columns) <= MOST_RESULTS:
+                groups.setdefault(frozenset(table.data.index), []).append(
+                    (section, table.data["ratio_to_best"])
+                )
+    group = max(groups.values(), key=len, default=[])
+    if not 2 <= len(group) <= MOST_RESULTS:
         return None
-    ratios = pd.DataFrame(columns).rename_axis(next(iter(columns.values())).index.name)
+    usual = statistics.mode(section.headline for section, _ in group)
+    columns = {s.name + ("" if s.headline == usual else f" ({s.headline})"): ratio for s, ratio in group}
+    ratios = pd.DataFrame(columns).rename_axis(group[0][1].index.name)
     ratios["all results"] = np.exp(np.log(ratios).mean(axis="columns"))
     ratios = ratios.sort_values("all results", kind="stable")
-    caption = "Each algorithm's mean over the lowest mean at the same point, as a geometric mean over each"
-    caption += " result's points. 1 is the lowest everywhere."
+    caption = f"Each algorithm's {usual}, or the metric named, over the lowest at the same point: a geometric"
+    caption += " mean over each result's points. 1 is the lowest everywhere."
     rows = [[name, *(number(ratio, 3) for ratio in row)] for name, *row in ratios.itertuples()]
     table = Table(
         "ratios", "Ratios to the lowest", caption, [ratios.index.name, *ratios.columns], rows, 1, ratios

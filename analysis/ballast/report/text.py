@@ -61,7 +61,7 @@ def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return "–"
     whole = 10 ** (digits - 1) <= abs(value) < 1e9
-    return (f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−", value < 0)
+    return re.sub("^-", "−", f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}")
 
 
 def with_interval(mean: float, half_width: float) -> str:

@@ -50,8 +50,8 @@ def _scatter(
         panel.plot(x, y, **look.point, markersize=6)
     panel.plot(*line, color=GREY, linewidth=1, linestyle="--", zorder=1)
     points = np.hstack([line, *(values[:2] for _, _, values in groups)])
-    canvas.choose_scale(panel, "x", points[0], ratio=12)
-    canvas.choose_scale(panel, "y", points[1], ratio=12)
+    canvas.choose_scale(panel, "x", points[0], ratio=6)
+    canvas.choose_scale(panel, "y", points[1], ratio=6)
     canvas.label_axes(figure, [panel], *labels)
     entries = [(name, Line2D([], [], **look.point, markersize=6)) for name, look, _ in groups if name]
     canvas.add_legend(figure, [*entries, (guide, Line2D([], [], color=GREY, linewidth=1, linestyle="--"))])

@@ -1,0 +1,97 @@
+"""The verdicts: their rules on known data, and the papers' experiments at a small size."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import EXECUTABLE, ROOT
+
+sys.path.insert(0, str(ROOT / "analysis"))
+import ballast as analysis  # noqa: E402
+from ballast import papers  # noqa: E402
+from ballast.moments import Moments  # noqa: E402
+from ballast.papers.claim import NEGATIVE, Claim, judge_claim, ratio, within  # noqa: E402
+
+pytestmark = pytest.mark.python
+
+EXPERIMENTS = ROOT / "experiments" / "papers"
+CLAIMS = [claim for paper in papers.PAPERS for claim in paper.claims]
+
+
+@pytest.mark.parametrize(
+    ("means", "allowed", "outcome", "tally"),
+    [
+        ([-1, -2], NEGATIVE, "holds", "2 supported"),
+        ([-1, 1], NEGATIVE, "holds in part", "1 supported, 1 contradicted"),
+        ([-0.01, 1], NEGATIVE, "does not hold", "1 undecided, 1 contradicted"),
+        ([0, 4.99, -6], within(5), "holds in part", "1 supported, 1 undecided, 1 contradicted"),
+        # 0.22 is outside one 95% interval, but not outside each of ten that hold together.
+        ([-0.22], NEGATIVE, "holds", "1 supported"),
+        ([-0.22] * 10, NEGATIVE, "undecided", "10 undecided"),
+    ],
+)
+def test_a_verdict_follows_from_the_intervals(means, allowed, outcome, tally):
+    noise = np.tile([-1.0, 1.0], 50)
+    claim = Claim("", "", "", (), lambda _: [("", mean + noise, allowed) for mean in means])
+    verdict = judge_claim(claim, 1, None)
+    assert (verdict.outcome, verdict.tally) == (outcome, tally)
+
+
+def test_the_interval_of_a_ratio_covers_the_truth():
+    random = np.random.default_rng(4)
+    second = random.exponential(2, (2000, 100))
+    first = second + random.exponential(1, second.shape)
+    sample = Moments.of(np.array([ratio(a, b) for a, b in zip(first, second, strict=True)]))
+    assert 0.93 < (np.abs(sample.mean - 1.5) <= sample.half_width()).mean() < 0.97
+
+
+def test_every_claim_is_judged_by_its_experiment(ballast):
+    verdicts = {}
+    for name in dict.fromkeys(claim.experiment for claim in CLAIMS):
+        repetitions = 60 if name.startswith(("placement", "workflow")) else 2
+        ballast(
+            "run", EXPERIMENTS / f"{name}.toml", "-o", f"{name}.h5", "--set", f"repetitions={repetitions}"
+        )
+        with analysis.open(ballast.folder / f"{name}.h5") as result:
+            verdicts |= {verdict.claim.text: verdict for verdict in papers.judge(result, complete=True)}
+    assert len(verdicts) == len(CLAIMS)
+    assert all(np.isfinite(check.mean) for verdict in verdicts.values() for check in verdict.checks)
+    assert "not tested" not in {verdict.outcome for verdict in verdicts.values()}
+    # Known from programs written apart from this one, and from the paper's own tables.
+    assert verdicts["Before a failure, HDALF balances better than HDLDF."].outcome == "holds"
+    assert verdicts["With equal weights, HDLDF has the lower beta."].outcome == "does not hold"
+    six_nodes = verdicts["One round on six nodes leaves the loads that the tables print."]
+    assert [check.mean for check in six_nodes.checks] == [0, 1, 0, 0, 8, 24]
+
+
+def test_one_command_runs_the_experiments_and_reports(ballast):
+    names = ["semi-distributed-response", "workflow-sql-join"]
+    for name in ["papers/run", "inputs/sql-join.json", *(f"papers/{name}.toml" for name in names)]:
+        shutil.copy(EXPERIMENTS.parent / name, ballast.write(name, ""))
+    ballast.write("papers/tournament.toml", 'study = "balancing"\n[parameters]\ntasks = 50')
+    environment = ballast.environment | {"BALLAST_EXECUTABLE": str(EXECUTABLE)}
+    command = ["papers/run", "my results", "--set", "repetitions=2"]
+    subprocess.run(command, cwd=ballast.folder, env=environment, check=True)
+    results = ballast.folder / "my results"
+    assert (results / "tournament" / "index.html").exists()
+    assert (results / "report" / "figures" / "semi-distributed-response-equations.pdf").exists()
+    verdicts = pd.read_csv(results / "report" / "tables" / "verdicts.csv")
+    assert list(verdicts.claim) == [claim.text for claim in CLAIMS if claim.experiment in names]
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--set", "repetitions=1"], "too few repetitions"),
+        (["--set", "repetitions=3", "--set", "processes=100"], 'several values of "processes"'),
+    ],
+)
+def test_a_changed_experiment_gets_no_verdict(ballast, options, reason):
+    ballast("run", EXPERIMENTS / "placement-alpha.toml", "-o", "placement-alpha.h5", *options)
+    with analysis.open(ballast.folder / "placement-alpha.h5") as result:
+        verdicts = papers.judge(result, complete=True)
+    assert [verdict.outcome for verdict in verdicts] == ["not tested"] * 3
+    assert reason in verdicts[0].tally
