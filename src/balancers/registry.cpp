@@ -10,8 +10,6 @@ BalancerEntry hierarchical_balancer();
 BalancerEntry rejuvenation_basic_balancer();
 BalancerEntry rejuvenation_optimistic_balancer();
 BalancerEntry rejuvenation_pessimistic_balancer();
-
-// standard: declarations
 BalancerEntry random_balancer();
 BalancerEntry contract_balancer();
 BalancerEntry gradient_balancer();
@@ -33,9 +31,7 @@ std::vector<BalancerEntry>& balancers() {
         rejuvenation_basic_balancer(),
         rejuvenation_optimistic_balancer(),
         rejuvenation_pessimistic_balancer(),
-
         two_choices_balancer(),
-        // standard
         random_balancer(),
         contract_balancer(),
         gradient_balancer(),
@@ -46,7 +42,6 @@ std::vector<BalancerEntry>& balancers() {
         work_stealing_balancer(),
         diffusion_balancer(),
         adaptive_balancer(),
-
     };
     return all;
 }

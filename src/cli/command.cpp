@@ -22,30 +22,9 @@ std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int
 
 std::vector<Command> commands() {
     return {
-        run_command(),
-        check_command(),
-        submit_command(),
-        status_command(),
-        summary_command(),
-        merge_command(),
-        replay_command(),
-        list_command(),
-        supervise_command(),
-
-        // place
-        place_command(),
-
-        // schedule
-        schedule_command(),
-
-        calibrate_command(),
-
-        // inspect
-        inspect_command(),
-
-        // report
-        report_command(),
-
+        run_command(),      check_command(),     submit_command(),  status_command(),    summary_command(),
+        merge_command(),    replay_command(),    list_command(),    supervise_command(), place_command(),
+        schedule_command(), calibrate_command(), inspect_command(), report_command(),
     };
 }
 

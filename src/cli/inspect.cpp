@@ -15,7 +15,7 @@ struct Finding {
     std::string unit;
 };
 
-Value counted(std::size_t count) { return static_cast<std::int64_t>(count); }
+Value as_count(std::size_t count) { return static_cast<std::int64_t>(count); }
 
 std::vector<Finding> inspect_workflow(std::string_view text, const std::string& path) {
     const workflow::Workflow read = workflow::parse_workflow(text, path);
@@ -24,10 +24,10 @@ std::vector<Finding> inspect_workflow(std::string_view text, const std::string& 
     const std::string work_unit = read.imported ? "s" : "";
     return {{"kind", std::string("workflow")},
             {"format", read.format},
-            {"tasks", counted(read.tasks.size())},
-            {"edges", counted(facts.edges)},
-            {"files", counted(facts.files)},
-            {"sites", counted(read.sites.size())},
+            {"tasks", as_count(read.tasks.size())},
+            {"edges", as_count(facts.edges)},
+            {"files", as_count(facts.files)},
+            {"sites", as_count(read.sites.size())},
             {"total_work", facts.total_work, work_unit},
             {"longest_path", facts.longest_path, work_unit},
             {"input_size", facts.input_size, read.imported ? "MB" : ""}};
@@ -36,9 +36,9 @@ std::vector<Finding> inspect_workflow(std::string_view text, const std::string& 
 std::vector<Finding> inspect_trace(const Trace& trace) {
     return {{"kind", std::string("trace")},
             {"format", trace.format},
-            {"jobs", counted(trace.jobs.size())},
-            {"skipped", counted(trace.skipped)},
-            {"steps", counted(trace.steps)},
+            {"jobs", as_count(trace.jobs.size())},
+            {"skipped", as_count(trace.skipped)},
+            {"steps", as_count(trace.steps)},
             {"total_runtime", trace.total_runtime(), "s"},
             {"total_processor_time", trace.total_processor_time(), "s"},
             {"last_submit", trace.jobs.back().submit, "s after the first"}};

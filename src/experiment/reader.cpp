@@ -30,10 +30,10 @@ std::vector<Parameter> precision_keys() {
             Parameter::text("difference", Role::method, "", "")};
 }
 
-Entry& table_in(Entry& document, const std::string& name) {
+Entry& table_in(Entry& document, std::string_view name) {
     for (Entry& item : document.items)
         if (item.name == name) return item;
-    return document.items.emplace_back(Entry{name, document.place});
+    return document.items.emplace_back(Entry{std::string(name), document.place});
 }
 
 void remove_key(Entry& table, const std::string& name) {

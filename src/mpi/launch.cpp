@@ -1,6 +1,6 @@
 #include "mpi/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "slurm/job_script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>

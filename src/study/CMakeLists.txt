@@ -1,6 +1,1 @@
-ballast_layer(study PUBLIC ballast::core)
-foreach(layer placement workflow workload node balancers sim failover)
-    if(TARGET ballast::${layer})
-        target_link_libraries(ballast_study PUBLIC ballast::${layer})
-    endif()
-endforeach()
+ballast_layer(study PUBLIC ballast::placement ballast::workflow ballast::balancers ballast::sim ballast::failover)

@@ -8,17 +8,11 @@ namespace ballast {
 
 std::vector<StudyEntry>& studies() {
     static std::vector<StudyEntry> all{
-        // placement
         {"placement", placement::placement_study},
         {"min_nodes", placement::min_nodes_study},
         {"failover", failover::failover_study},
-
-        // workflow
         {"workflow", workflow::workflow_study},
-
-        // balancing
         {"balancing", balancing_study},
-
     };
     return all;
 }

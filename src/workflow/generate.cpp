@@ -1,6 +1,6 @@
 #include "workflow/generate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -47,7 +47,8 @@ Workflow draw_workflow(const RandomShape& shape, Random& random) {
         for (const Index producer : producers) {
             task.inputs.push_back(workflow.datasets.size());
             workflow.datasets.push_back({fmt::format("d{}", workflow.datasets.size() + 1),
-                                         shape.data * scale / static_cast<double>(producers.size()), producer});
+                                         shape.data * scale / static_cast<double>(producers.size()),
+                                         producer});
         }
         workflow.tasks.push_back(std::move(task));
     }

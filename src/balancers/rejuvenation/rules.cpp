@@ -1,6 +1,6 @@
 #include "balancers/rejuvenation/rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <utility>
@@ -64,9 +64,9 @@ std::vector<Parameter> parameters() {
             "rejuvenation: a complete tree over the ring of nodes, or a spanning tree of graph"),
         Parameter::integer("arity", Role::method, 2, 1, 1'000'000, "1",
                            "rejuvenation: the children of a node in the k_ary tree"),
-        Parameter::path(
-            "graph", "random",
-            "rejuvenation: for bfs, dfs and minimum, a CSV file of links (from,to,weight); random is a ring with random chords"),
+        Parameter::path("graph", "random",
+                        "rejuvenation: for bfs, dfs and minimum, a CSV file of links (from,to,weight); "
+                        "random is a ring with random chords"),
         Parameter::real("initial_estimate", Role::method, least_estimate, least_estimate, 1e9, "tasks",
                         "rejuvenation: each node's first estimate L of the mean load"),
         Parameter::real("start_factor", Role::method, 4, 1.01, 1e6, "1",
