@@ -49,10 +49,12 @@ void print_result(const Output& output) {
         fmt::print(stderr, "{}: {} reached the maximum of repetitions without the precision asked for\n",
                    output.path(), counted(points, "point"));
     if (progress.done < progress.total || file.header().shard.count > 1) return;
-    if (file.experiment().points() <= most_points_shown && progress.done <= most_runs_summarised)
-        fmt::print("{}\n", summary_text(file, summarise(file)));
-    else
-        fmt::print("For means and intervals: ballast summary {}\n", slurm::shell_word(output.path()));
+    const std::string command = "ballast summary " + slurm::shell_word(output.path());
+    if (file.experiment().points() > most_points_shown || progress.done > most_runs_summarised)
+        return fmt::print("For means and intervals: {}\n", command);
+    const std::vector<std::string>& main_metrics = output.sweep()->study().main_metrics;
+    print_summary_text(file, main_metrics);
+    fmt::print("{}\n", main_metrics.empty() ? "" : "For all metrics: " + command + '\n');
 }
 
 int conclude_run(const JobOutcome& outcome, const std::deque<Output>& outputs, int ranks, double seconds) {

@@ -13,11 +13,10 @@ int print_summary(const Arguments& arguments) {
     if (const auto [done, total] = progress_of(file); done < total)
         fmt::print(stderr, "{}: only {} of {} runs are stored\n", file.experiment().file, with_commas(done),
                    with_commas(total));
-    const std::vector<PointSummary> points = summarise(file);
     if (arguments.has("--csv"))
-        fmt::print("{}", to_csv(summary_rows(file, points)));
+        print_summary_csv(file);
     else
-        fmt::print("{}", summary_text(file, points));
+        print_summary_text(file);
     return exit_complete;
 }
 

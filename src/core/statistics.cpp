@@ -3,8 +3,22 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <utility>
 
 namespace ballast {
+namespace {
+
+// It takes microseconds, and a sweep asks for the same one at every point.
+double student_quantile(std::uint64_t degrees, double probability) {
+    using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    static thread_local std::pair<std::uint64_t, double> asked;
+    static thread_local double answer = NAN;
+    if (std::exchange(asked, {degrees, probability}) != std::pair{degrees, probability})
+        answer = quantile(boost::math::students_t_distribution<double, InDouble>(degrees), probability);
+    return answer;
+}
+
+}  // namespace
 
 // Two passes within a block and Chan's formula between blocks, so a large mean cannot swamp the spread.
 void Moments::add(std::span<const double> block) {
@@ -36,9 +50,7 @@ double Moments::deviation() const { return count_ > 1 ? std::sqrt(squared_deviat
 
 double Moments::half_width(double confidence) const {
     if (count_ < 2) return NAN;
-    using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-    const boost::math::students_t_distribution<double, InDouble> student(count_ - 1);
-    return quantile(student, (1 + confidence) / 2) * deviation() / std::sqrt(count_);
+    return student_quantile(count_ - 1, (1 + confidence) / 2) * deviation() / std::sqrt(count_);
 }
 
 }  // namespace ballast

@@ -20,24 +20,12 @@ std::size_t character_count(const std::string& text) {
     return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
 }
 
-std::string csv_cell(const Value& value) {
-    if (const double* real = std::get_if<double>(&value); real != nullptr && std::isnan(*real)) return "";
-    std::string text = to_text(value);
-    if (!std::holds_alternative<std::string>(value)) return text;
-    if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-    if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-    std::string quoted = "\"";
-    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
-}
-
-template <class Format>
-std::vector<std::vector<std::string>> formatted_lines(const Table& table, Format format) {
+std::vector<std::vector<std::string>> formatted_lines(const Table& table) {
     std::vector<std::vector<std::string>> lines(1);
-    for (const std::string& column : table.columns) lines.back().push_back(format(column));
+    for (const std::string& column : table.columns) lines.back().push_back(terminal_cell(column));
     for (const auto& row : table.rows) {
         lines.emplace_back();
-        for (const Value& value : row) lines.back().push_back(format(value));
+        for (const Value& value : row) lines.back().push_back(terminal_cell(value));
     }
     return lines;
 }
@@ -45,7 +33,7 @@ std::vector<std::vector<std::string>> formatted_lines(const Table& table, Format
 }  // namespace
 
 std::string to_terminal(const Table& table) {
-    const auto lines = formatted_lines(table, terminal_cell);
+    const auto lines = formatted_lines(table);
     std::vector<std::size_t> widths(table.columns.size());
     for (const auto& line : lines)
         for (std::size_t c = 0; c < line.size(); ++c)
@@ -64,10 +52,15 @@ std::string to_terminal(const Table& table) {
     return text;
 }
 
-std::string to_csv(const Table& table) {
-    std::string text;
-    for (const auto& line : formatted_lines(table, csv_cell)) text += join(line, ",") + '\n';
-    return text;
+std::string csv_cell(const Value& value) {
+    if (const double* real = std::get_if<double>(&value); real != nullptr && std::isnan(*real)) return "";
+    std::string text = to_text(value);
+    if (!std::holds_alternative<std::string>(value)) return text;
+    if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+    if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
+    std::string quoted = "\"";
+    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+    return quoted + '"';
 }
 
 }  // namespace ballast

@@ -18,6 +18,6 @@ struct Table {
 std::string to_terminal(const Table& table);
 
 // Full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe.
-std::string to_csv(const Table& table);
+std::string csv_cell(const Value& value);
 
 }  // namespace ballast

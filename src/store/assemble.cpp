@@ -65,9 +65,16 @@ void copy_cells(const Source& source, const ResultFile& target) {
         target.write_rows(range, rows);
         target.mark_done(range);
     };
-    for (std::size_t point = 0; point < source.points.size(); ++point)
-        for (const CellRange stored : file.find({point * repetitions, repetitions}, true))
+    // Points whose cells follow each other in both files are copied together.
+    const auto follows_on = [&](std::size_t point) {
+        return repetitions == target.experiment().repetitions &&
+               source.points[point] == source.points[point - 1] + 1;
+    };
+    for (std::size_t first = 0, end = 0; first < source.points.size(); first = end) {
+        for (end = first + 1; end < source.points.size() && follows_on(end);) ++end;
+        for (const CellRange stored : file.find({first * repetitions, (end - first) * repetitions}, true))
             in_blocks(stored, target.block_cells(), copy_block);
+    }
 }
 
 void refuse_without_room(const std::string& path, const Header& header) {

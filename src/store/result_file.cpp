@@ -111,6 +111,8 @@ void ResultFile::mark_done(CellRange range) const {
 }
 
 void ResultFile::blank() const {
+    constexpr int blocks_between_syncs = 16;  // so that the disk works while the next are written
+    std::uint64_t blocks = 0;
     const std::uint64_t cells = experiment().cells();
     const std::vector<double> blanks(std::min(block_bytes / sizeof(double), cells * header_.columns.width()),
                                      NAN);
@@ -118,6 +120,7 @@ void ResultFile::blank() const {
         in_blocks({0, cells * length_of(column)}, blanks.size(), [&](CellRange block) {
             raw_->write(offsets_.columns[column] + block.first * sizeof(double),
                         std::as_bytes(std::span(blanks).first(block.count)));
+            if (++blocks % blocks_between_syncs == 0) raw_->start_sync();
         });
     }
 }

@@ -9,7 +9,7 @@ std::string allowed_values(const Parameter& parameter) {
     const auto shown = [](double end) {
         return fmt::format("{:.{}g}", end, fmt::format("{:g}", end).size() > 6 ? 12 : 6);
     };
-    const std::string range = shown(parameter.low) + " to " + shown(parameter.high);
+    std::string range = shown(parameter.low) + " to " + shown(parameter.high);
     switch (parameter.type) {
         case Type::flag:
             return "true, false";

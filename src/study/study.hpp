@@ -62,6 +62,8 @@ struct Study {
     std::function<std::vector<std::string>(const Settings&)> notes;
     // Optional: a table of the algorithms, for `ballast list`.
     std::function<Table()> algorithms;
+    // Optional: the metrics that `ballast run` prints when it ends, if all would be too many.
+    std::vector<std::string> main_metrics;
 };
 
 // Studies are made on demand, after main() has started, so that they see users' own algorithms.

@@ -59,6 +59,8 @@ Study balancing_study() {
         .series = balancing::series,
         .notes = [](const Settings& settings) { return balancing::Plan(settings).notes(); },
         .algorithms = balancing::balancer_table,
+        .main_metrics = {"tasks_completed", "makespan", "mean_response", "p99_response", "migrations",
+                         "control_messages", "overloaded", "tasks_lost", "oversubscribed"},
     };
 }
 
