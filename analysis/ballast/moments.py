@@ -40,12 +40,13 @@ class Moments:
         moments.add((), values)
         return moments
 
-    @np.errstate(invalid="ignore", over="ignore")
     def add(self, index: Index, values: Floats) -> None:
-        """Adds the last dimension of `values` to the samples at `index`.
+        """Adds the last dimension of `values` to the samples at `index`."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            self._add(index, values)
 
-        Two passes within a block and Chan's formula between blocks, so a large mean cannot swamp the spread.
-        """
+    def _add(self, index: Index, values: Floats) -> None:
+        """Two passes in a block and Chan's formula between them, so a large mean cannot swamp the spread."""
         missing = np.isnan(values)
         gaps = missing.any()
         count = values.shape[-1] - (missing.sum(axis=-1) if gaps else np.int64(0))

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import h5py
 import numpy as np
@@ -18,7 +18,7 @@ from ballast.errors import InputError, suggest
 
 FORMAT_VERSION = 1
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 Index = tuple[int | slice, ...]
 Selection = Mapping[str, Value | slice]
 Names = str | Iterable[str] | None

@@ -55,7 +55,8 @@ private:
 class Centralized : public Handles<Centralized, Tick, Poll, Answer, Place> {
 public:
     struct Shared {
-        Shared(const Settings& settings, const Cluster& cluster) : period(exchange_period(settings, cluster)) {}
+        Shared(const Settings& settings, const Cluster& cluster)
+            : period(exchange_period(settings, cluster)) {}
         double period;
     };
     explicit Centralized(const Shared& shared) : period_(shared.period) {}
@@ -80,7 +81,9 @@ public:
 
     void on(Context& context, NodeId, Place, Task task) { centre_->place(context, task); }
     void on(Context& context, Tick) { centre_->poll(context); }
-    void on(Context& context, NodeId, Poll) { context.send(centre, Answer{reporter_.report(context.load())}); }
+    void on(Context& context, NodeId, Poll) {
+        context.send(centre, Answer{reporter_.report(context.load())});
+    }
     void on(Context& context, NodeId peer, Answer answer) { centre_->record(context, peer, answer); }
 
     void peer_failed(Context&, NodeId peer) override {

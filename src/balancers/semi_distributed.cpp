@@ -39,7 +39,8 @@ struct Rules {
 };
 
 void cancel_rest(Context& context, const Order& order, std::uint32_t given) {
-    if (given < order.count) context.send(order.receiver.node, Shortfall{order.receiver.group, order.count - given});
+    if (given < order.count)
+        context.send(order.receiver.node, Shortfall{order.receiver.group, order.count - given});
 }
 
 // A slave, whose members are nodes, or the master, whose members are the slaves.
@@ -99,7 +100,8 @@ private:
     std::uint32_t worth_moving(const LoadTable::Member& giver, const LoadTable::Member& taker) const {
         const double gap = giver.mean_staying() - taker.mean();
         if (gap <= std::max(rules_.level_width, 1.0)) return 0;
-        const double levelling = gap * giver.workstations * taker.workstations / (giver.workstations + taker.workstations);
+        const double levelling =
+            gap * giver.workstations * taker.workstations / (giver.workstations + taker.workstations);
         const double mean = per_workstation(table_.load());
         const double surplus = giver.staying() - mean * giver.workstations;
         const double room = mean * taker.workstations - taker.load();
@@ -119,7 +121,8 @@ class Member final : public GroupMember<Member, Server, Order, Shortfall> {
 public:
     using Shared = Rules;
     using GroupMember::on;
-    Member(const Rules& rules, NodeId id) : GroupMember(rules.hierarchy, id), rules_(rules), until_round_(id) {}
+    Member(const Rules& rules, NodeId id)
+        : GroupMember(rules.hierarchy, id), rules_(rules), until_round_(id) {}
 
     void arrived(Context& context, Task task) override {
         if (context.load() < rules_.upper_limit)
@@ -182,8 +185,9 @@ BalancerEntry semi_distributed_balancer() {
         "semi_distributed", "Slave servers balance groups by load level, and a master balances the groups",
         {Parameter::real("max_load", Role::method, 6, 1, 1e9, "tasks",
                          "semi_distributed: Lmax, the load that is divided into levels"),
-         Parameter::integer("levels", Role::method, 4, 1, 1'000'000, "1",
-                            "semi_distributed: W; loads that differ by max_load / levels or less move nothing"),
+         Parameter::integer(
+             "levels", Role::method, 4, 1, 1'000'000, "1",
+             "semi_distributed: W; loads that differ by max_load / levels or less move nothing"),
          Parameter::integer("lower_limit", Role::method, 2, 1, 1'000'000'000, "tasks",
                             "semi_distributed: a node with less pulls tasks that wait at its slave server"),
          Parameter::integer("upper_limit", Role::method, 6, 1, 1'000'000'000, "tasks",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 
@@ -94,7 +95,7 @@ public:
     }
 
     // For the metrics `rounds` and `mean_round_time`: call it on one node for each round.
-    void count_round(double seconds = 0) { add_round(seconds); }
+    void count_round(double seconds = std::numeric_limits<double>::quiet_NaN()) { add_round(seconds); }
     // The last figure that any node reports becomes the metric `estimate`.
     virtual void report(double estimate) = 0;
 

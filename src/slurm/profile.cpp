@@ -25,8 +25,8 @@ std::vector<std::string> read_directives(const Entry& document) {
     for (std::string& directive : directives) {
         directive = std::string(trim(directive.substr(directive.starts_with(prefix) ? prefix.size() : 0)));
         if (!directive.starts_with('-'))
-            throw InputError("{}: \"{}\" is not an sbatch option, such as --mem=4G", document.find("directives")->place,
-                             printable(directive));
+            throw InputError("{}: \"{}\" is not an sbatch option, such as --mem=4G",
+                             document.find("directives")->place, printable(directive));
     }
     return directives;
 }
@@ -48,9 +48,10 @@ Profile read_profile(const std::string& path) {
     const auto count = [](const char* name, std::int64_t fallback) {
         return Parameter::integer(name, Role::method, fallback, 0, 1'000'000, "1", "");
     };
-    const Settings site = document.settings({text("partition"), text("account"), text("qos"), text("time"), count("nodes", 0),
-                                             count("ntasks", 0), count("max_requeues", default_max_requeues)},
-                                            {"directives", "modules", "setup", "launcher"});
+    const Settings site =
+        document.settings({text("partition"), text("account"), text("qos"), text("time"), count("nodes", 0),
+                           count("ntasks", 0), count("max_requeues", default_max_requeues)},
+                          {"directives", "modules", "setup", "launcher"});
     for (const char* key : {"partition", "account", "qos"}) single_lines(document, key);
     Profile profile{site.text("partition"), site.text("account"), site.text("qos"), site.integer("nodes"),
                     site.integer("ntasks")};

@@ -28,16 +28,20 @@ void create_once(const fs::path& path, Write write) {
 
 }  // namespace
 
-Snapshot::Snapshot(Experiment experiment, const std::string& folder) : original_(std::move(experiment)), copy_(original_) {
+Snapshot::Snapshot(Experiment experiment, const std::string& folder)
+    : original_(std::move(experiment)), copy_(original_) {
     for (auto& [written, input] : copy_.inputs)
-        input.path = fs::path(folder) / "inputs" / input.sha256.substr(0, 16) / fs::path(input.path).filename();
-    path_ = fs::path(folder) / fmt::format("{:016x}", Key().with(to_toml(copy_)).bits()) / fs::path(copy_.file).filename();
+        input.path =
+            fs::path(folder) / "inputs" / input.sha256.substr(0, 16) / fs::path(input.path).filename();
+    path_ = fs::path(folder) / fmt::format("{:016x}", Key().with(to_toml(copy_)).bits()) /
+            fs::path(copy_.file).filename();
 }
 
 void Snapshot::write() const {
     for (const auto& entry : copy_.inputs)
-        create_once(entry.second.path,
-                    [&](const fs::path& draft) { fs::copy_file(original_.inputs.at(entry.first).path, draft); });
+        create_once(entry.second.path, [&](const fs::path& draft) {
+            fs::copy_file(original_.inputs.at(entry.first).path, draft);
+        });
     create_once(path_, [&](const fs::path& draft) { write_file(draft, to_toml(copy_)); });
 }
 

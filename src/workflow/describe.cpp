@@ -17,14 +17,16 @@ std::vector<Index> critical_path(const Problem& problem, const Timeline& timelin
     return path;
 }
 
-Table task_table(const Problem& problem, const Assignment& sites, const Timeline& timeline, const std::vector<Index>& critical) {
+Table task_table(const Problem& problem, const Assignment& sites, const Timeline& timeline,
+                 const std::vector<Index>& critical) {
     Table table{"tasks", {"task", "site", "start", "end", "cost", "critical", "run_start"}};
     for (Index t = 0; t < problem.task_count(); ++t) {
         double cost = problem.placing(t, sites[t]).cost;
         for (const Edge& edge : problem.in_edges(t))
             cost += edge.total_size * problem.link(sites[edge.parent], sites[t]).cost;
-        table.rows.push_back({problem.workflow().tasks[t].name, problem.sites()[sites[t]].name, timeline.start[t],
-                              timeline.end[t], cost, std::binary_search(critical.begin(), critical.end(), t),
+        table.rows.push_back({problem.workflow().tasks[t].name, problem.sites()[sites[t]].name,
+                              timeline.start[t], timeline.end[t], cost,
+                              std::binary_search(critical.begin(), critical.end(), t),
                               timeline.start[t] + problem.wait(t, sites[t], sites)});
     }
     return table;

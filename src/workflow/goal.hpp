@@ -19,15 +19,20 @@ struct Goal {
         if (objective == Objective::utility) return outcome.utility();
         return objective == Objective::cost ? outcome.cost : outcome.makespan;
     }
-    bool allows(const Outcome& outcome) const { return outcome.makespan <= deadline && outcome.cost <= budget; }
+    bool allows(const Outcome& outcome) const {
+        return outcome.makespan <= deadline && outcome.cost <= budget;
+    }
     // How far past the limits, as a fraction of them.
     double excess(const Outcome& outcome) const {
         if (allows(outcome)) return 0;
-        return std::max(outcome.makespan - deadline, 0.0) / deadline + std::max(outcome.cost - budget, 0.0) / budget;
+        return std::max(outcome.makespan - deadline, 0.0) / deadline +
+               std::max(outcome.cost - budget, 0.0) / budget;
     }
     // Within the limits first, then by value. Ties go to the cheaper, then the faster.
     bool prefers(const Outcome& a, const Outcome& b) const {
-        const auto rank = [&](const Outcome& o) { return std::tuple(excess(o), value(o), o.cost, o.makespan); };
+        const auto rank = [&](const Outcome& o) {
+            return std::tuple(excess(o), value(o), o.cost, o.makespan);
+        };
         return rank(a) < rank(b);
     }
     // One number for a local search, which must be able to cross schedules that break the limits.

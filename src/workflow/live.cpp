@@ -155,8 +155,9 @@ private:
     void start_fetching(Index task) {
         Progress& progress = tasks_[task];
         progress.record = {.task = task, .start = ranks_.now()};
-        for (const Fetch& fetch : std::ranges::equal_range(fetches_, task, {}, &Fetch::task)) {
-            send(fetch.from, {SiteMessage::request, static_cast<Index>(&fetch - fetches_.data())});
+        for (auto fetch = std::ranges::lower_bound(fetches_, task, {}, &Fetch::task);
+             fetch != fetches_.end() && fetch->task == task; ++fetch) {
+            send(fetch->from, {SiteMessage::request, static_cast<Index>(fetch - fetches_.begin())});
             ++progress.fetches_left;
         }
         if (progress.fetches_left == 0) start_running(task);

@@ -96,8 +96,8 @@ void check_site(const Site& site, const std::string& place) {
         const std::string rule = value > 0   ? fmt::format("between {} and {}", least, max_quantity)
                                  : least > 0 ? "above 0"
                                              : "0 or more";
-        throw InputError("{}: site \"{}\" has {} {}; it must be {}", place, printable(site.name), field, value,
-                         rule);
+        throw InputError("{}: site \"{}\" has {} {}; it must be {}", place, printable(site.name), field,
+                         value, rule);
     };
     check("speed", site.speed, 1 / max_quantity);
     check("bandwidth", site.bandwidth, 1 / max_quantity);

@@ -20,7 +20,8 @@ bool add_to_front(std::vector<FrontPoint>& front, const Outcome& found) {
     const auto covers = [](const Outcome& a, const Outcome& b) {
         return a.makespan <= b.makespan * (1 + front_resolution) && a.cost <= b.cost * (1 + front_resolution);
     };
-    if (std::ranges::any_of(front, [&](const FrontPoint& known) { return covers(known.outcome, found); })) return false;
+    if (std::ranges::any_of(front, [&](const FrontPoint& known) { return covers(known.outcome, found); }))
+        return false;
     std::erase_if(front, [&](const FrontPoint& known) { return covers(found, known.outcome); });
     const auto is_faster = [&](const FrontPoint& known) { return known.outcome.makespan < found.makespan; };
     front.insert(std::ranges::partition_point(front, is_faster), {found});
@@ -42,7 +43,8 @@ std::size_t widest_stretch(const std::vector<FrontPoint>& front) {
 
 }  // namespace
 
-std::vector<Outcome> pareto_front(const Problem& problem, const Settings& settings, std::size_t points, Key key) {
+std::vector<Outcome> pareto_front(const Problem& problem, const Settings& settings, std::size_t points,
+                                  Key key) {
     const Solve solve = quick_certified(settings);
     const auto best_for = [&](const Goal& goal) { return problem.evaluate(solve(problem, goal, key).sites); };
     std::vector<FrontPoint> front;

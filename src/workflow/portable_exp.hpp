@@ -15,7 +15,8 @@ inline double portable_exp(double x) {
     const auto exponent = static_cast<std::int64_t>(x * (1 / ln2) + (exponent_bias + 0.5));
     const double rest = x - static_cast<double>(exponent - exponent_bias) * ln2;
     double series = 1.0 / 5040;
-    for (const double term : {1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1.0, 1.0}) series = series * rest + term;
+    for (const double term : {1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1.0, 1.0})
+        series = series * rest + term;
     return series * std::bit_cast<double>(exponent << 52);
 }
 

@@ -31,7 +31,8 @@ void Problem::add_task(Index number) {
     for (const Index parent : task.parents) edges_.push_back({parent, number});
     first_in_.push_back(edges_.size());
     for (const Site& site : sites_)
-        placings_.push_back({task.work / (task.parallelism * site.speed), 0, task.work * site.price / site.speed});
+        placings_.push_back(
+            {task.work / (task.parallelism * site.speed), 0, task.work * site.price / site.speed});
     for (const Index input : task.inputs) {
         const Dataset& dataset = workflow_->datasets[input];
         if (dataset.producer != nobody) {
@@ -104,7 +105,8 @@ Outcome Problem::ideal() const {
         Outcome least{unlimited, unlimited};
         for (Index site = 0; site < site_count_; ++site) {
             const Placing& here = placing(t, site);
-            least = {std::min(least.makespan, here.input_wait + here.run_time), std::min(least.cost, here.cost)};
+            least = {std::min(least.makespan, here.input_wait + here.run_time),
+                     std::min(least.cost, here.cost)};
         }
         for (const Edge& edge : in_edges(t)) end[t] = std::max(end[t], end[edge.parent]);
         end[t] += least.makespan;

@@ -58,7 +58,8 @@ public:
     const Placing& placing(Index task, Index site) const { return placings_[task * site_count_ + site]; }
     const Link& link(Index from, Index to) const { return links_[from * site_count_ + to]; }
 
-    // Sorted by child, so a task's edges from its parents are those from first_in(task) to first_in(task + 1).
+    // Sorted by child, so a task's edges from its parents are those from first_in(task) to first_in(task +
+    // 1).
     const std::vector<Edge>& edges() const { return edges_; }
     Index first_in(Index task) const { return first_in_[task]; }
     std::span<const Edge> in_edges(Index task) const {

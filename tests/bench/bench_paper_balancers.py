@@ -18,7 +18,12 @@ def main():
         for shape in ("central", "dynamic", "*x4x4x4x4"):
             cost(f"hierarchical {shape}", nodes, balancer="hierarchical", hierarchy=shape)
         for tree in ("k_ary", "bfs", "dfs", "minimum"):
-            cost(f"rejuvenation_optimistic {tree}", nodes, balancer="rejuvenation_optimistic", migration_tree=tree)
+            cost(
+                f"rejuvenation_optimistic {tree}",
+                nodes,
+                balancer="rejuvenation_optimistic",
+                migration_tree=tree,
+            )
 
 
 if __name__ == "__main__":

@@ -44,7 +44,6 @@ def sacct_lines(count):
 def measure(kind, lines, count):
     plain = FOLDER / f"log.{kind}"
     packed = FOLDER / f"log.{kind}.gz"
-    # Streamed, since a child's peak memory starts from this process's.
     with plain.open("w") as log:
         log.writelines(lines(count))
     with plain.open("rb") as log, gzip.open(packed, "wb", compresslevel=1) as copy:

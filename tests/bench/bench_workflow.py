@@ -50,7 +50,6 @@ def write_large(shape, tasks=100_000):
         "fan": lambda i: range(1, i) if i == tasks - 1 else {0},
         "mesh": lambda i: {draw.randrange(max(0, i - 500), i) for _ in range(3)},
     }[shape]
-    # Streamed, since a child's peak memory starts from this process's.
     with (FOLDER / "large.json").open("w") as large:
         large.write('{"workflow": {"tasks": [')
         for i in range(tasks):

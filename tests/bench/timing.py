@@ -22,9 +22,12 @@ class Timing:
 
 
 def timed(*command):
+    # A child's peak memory starts from its parent's, so the small GNU time stands between.
+    peak = FOLDER / "peak"
+    words = list(map(str, ["time", "--format=%M", f"--output={peak}", *command]))
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
-        child = subprocess.Popen(list(map(str, command)), cwd=FOLDER, stdout=output, stderr=errors)
+        child = subprocess.Popen(words, cwd=FOLDER, stdout=output, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -32,7 +35,7 @@ def timed(*command):
         errors.seek(0)
         if child.returncode != 0:
             raise RuntimeError(f"{command} failed:\n{errors.read()}")
-        return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+        return Timing(wall, usage.ru_utime + usage.ru_stime, int(peak.read_text()) / 1024, output.read())
 
 
 def ballast(*arguments):

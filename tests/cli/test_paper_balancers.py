@@ -31,7 +31,9 @@ migration_tree = ["bfs", "minimum"]
 """
 
 
-@pytest.mark.parametrize("backend", [["backend=simulated"], ["backend=live", "-n", 6]], ids=["simulated", "live"])
+@pytest.mark.parametrize(
+    "backend", [["backend=simulated"], ["backend=live", "-n", 6]], ids=["simulated", "live"]
+)
 def test_the_six_node_table_is_exact(ballast, backend):
     ballast("run", SIX_NODES, "-o", "six.h5", "--set", *backend)
     series = xarray.load_dataset(ballast.folder / "six.h5", group="series")

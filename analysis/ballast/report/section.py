@@ -80,7 +80,7 @@ def _describe_axis(axis: Axis) -> str:
 
 
 def _constants(sweep: Sweep, metrics: list[str]) -> list[str]:
-    values = [f"{metric} = {number(np.nanmax(sweep.moments[metric].mean), 6)}" for metric in metrics]
+    values = [f"{metric} = {number(float(np.nanmax(sweep.moments[metric].mean)), 6)}" for metric in metrics]
     return [f"the same in every run: {listed(values)}"] if values else []
 
 

@@ -79,7 +79,7 @@ class Sweep:
     def along(self, values: Floats, axis: Axis | None, at: Mapping[Axis, int] | None = None) -> Floats:
         """An array over the points, cut down to one axis; to one value if there is none."""
         free: dict[Axis, int | slice] = {axis: slice(None)} if axis else {}
-        return np.atleast_1d(values[self.index({**(at or {}), **free})])
+        return np.array(values[self.index({**(at or {}), **free})], ndmin=1)
 
     def held(self, *free: Axis | None, at: Mapping[Axis, int] | None = None) -> str:
         """Where the other axes stand, as a sentence for a caption."""

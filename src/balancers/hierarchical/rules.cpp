@@ -8,7 +8,8 @@ Initiation initiation_named(const std::string& name) {
     return name == "receiver" ? Initiation::receiver : Initiation::symmetric;
 }
 
-// Every distance if the links allow. Otherwise distances that grow as squares, from next door to the far side.
+// Every distance if the links allow. Otherwise distances that grow as squares, from next door to the far
+// side.
 std::vector<GroupId> link_lengths(GroupId roots, std::uint64_t links) {
     const std::uint64_t farthest = roots / 2;
     const std::uint64_t count = links + 1 >= roots ? farthest : links / 2;
@@ -25,8 +26,10 @@ Rules::Rules(const Settings& settings, const Cluster& cluster)
       alpha(settings.real("light_below")),
       beta(settings.real("heavy_above")),
       initiation(initiation_named(settings.text("initiation"))),
-      link_lengths_(link_lengths(hierarchy[servers::Hierarchy::top].members, settings.integer("root_links"))) {
-    if (alpha > beta) throw SettingError("light_below", "light_below = {} is above heavy_above = {}", alpha, beta);
+      link_lengths_(
+          link_lengths(hierarchy[servers::Hierarchy::top].members, settings.integer("root_links"))) {
+    if (alpha > beta)
+        throw SettingError("light_below", "light_below = {} is above heavy_above = {}", alpha, beta);
 }
 
 std::vector<GroupId> Rules::neighbours(GroupId root) const {
@@ -35,7 +38,8 @@ std::vector<GroupId> Rules::neighbours(GroupId root) const {
     std::vector<GroupId> found;
     found.reserve(2 * link_lengths_.size());
     for (const GroupId length : link_lengths_) {
-        if (2 * length < top.members) found.push_back(top.first_child + (place + top.members - length) % top.members);
+        if (2 * length < top.members)
+            found.push_back(top.first_child + (place + top.members - length) % top.members);
         found.push_back(top.first_child + (place + length) % top.members);
     }
     return found;

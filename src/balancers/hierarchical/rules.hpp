@@ -14,7 +14,6 @@ using servers::GroupId;
 struct Link {
     GroupId from = 0;
     GroupId to = 0;
-
 };
 // The paper's I_sender and I_receiver.
 struct Overloaded : Link {};

@@ -24,7 +24,9 @@ protected:
     const Rules& rules_;
 
 private:
-    double capacity_of(const Context& context, NodeId node) const override { return context.cluster().speed(node); }
+    double capacity_of(const Context& context, NodeId node) const override {
+        return context.cluster().speed(node);
+    }
     std::uint32_t load_of(Task task) const override { return task.width(); }
 
     bool launches(const Context& context, Task task) const;

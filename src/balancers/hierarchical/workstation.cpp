@@ -29,8 +29,8 @@ public:
     }
 
     template <class Plain>
-        requires std::derived_from<Plain, Link> && (!std::same_as<Plain, Transfer>)
-    void on(Context& context, NodeId, Plain message) {
+    requires std::derived_from<Plain, Link> &&
+        (!std::same_as<Plain, Transfer>)void on(Context& context, NodeId, Plain message) {
         if (Root* root = hosted_root(message.to)) root->on(context, message);
     }
     void on(Context& context, NodeId, Transfer transfer, Task task) {

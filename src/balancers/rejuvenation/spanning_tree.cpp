@@ -46,7 +46,8 @@ public:
 private:
     // No two links tie, so the minimum tree is the same from any root.
     static bool heavier(const Edge& a, const Edge& b) {
-        return a.weight != b.weight ? a.weight > b.weight : std::minmax(a.from, a.to) > std::minmax(b.from, b.to);
+        return a.weight != b.weight ? a.weight > b.weight
+                                    : std::minmax(a.from, a.to) > std::minmax(b.from, b.to);
     }
 
     Search search_;

@@ -61,7 +61,9 @@ protected:
     const Group& group() const { return hierarchy_[id_]; }
     // The members' load and the queue's.
     std::uint32_t load() const { return table_.load() + waiting_load_; }
-    double per_workstation(std::uint32_t load) const { return static_cast<double>(load) / table_.workstations(); }
+    double per_workstation(std::uint32_t load) const {
+        return static_cast<double>(load) / table_.workstations();
+    }
 
     const TaskQueue& waiting() const { return waiting_; }
     void hold(Task task);

@@ -49,7 +49,8 @@ public:
         const auto stars = std::count(factors.begin(), factors.end(), as_many_as_needed);
         if (stars > 1) refuse("only one factor can be *");
         if (stars == 0 && product_of(factors, nodes_ + std::uint64_t{1}) != nodes_)
-            refuse(fmt::format("the product must be nodes = {}; write * for a factor that should fit", nodes_));
+            refuse(
+                fmt::format("the product must be nodes = {}; write * for a factor that should fit", nodes_));
         return divide(nodes_, factors);
     }
 
@@ -102,10 +103,11 @@ private:
         if (!trim(rest_).empty()) refuse_rest();
     }
     [[noreturn]] void refuse_rest() const {
-        refuse(fmt::format(R"({}; write "auto", "central", "dynamic", a product such as "5x3x20" or "*x3x20", )"
-                           R"(or group sizes such as "(20 10) (5 5) 8")",
-                           trim(rest_).empty() ? "it ends too soon"
-                                               : fmt::format("cannot read \"{}\"", printable(trim(rest_)))));
+        refuse(
+            fmt::format(R"({}; write "auto", "central", "dynamic", a product such as "5x3x20" or "*x3x20", )"
+                        R"(or group sizes such as "(20 10) (5 5) 8")",
+                        trim(rest_).empty() ? "it ends too soon"
+                                            : fmt::format("cannot read \"{}\"", printable(trim(rest_)))));
     }
     [[noreturn]] void refuse(const std::string& cause) const {
         throw SettingError("hierarchy", "hierarchy \"{}\": {}", printable(text_), cause);
@@ -121,7 +123,8 @@ Shape roots_over(Shape groups) {
                             static_cast<NodeId>((groups.parts.size() - 1) / groups_under_a_root + 1));
     auto next = groups.parts.begin();
     for (Shape& root : top.parts)
-        for (NodeId left = std::exchange(root.workstations, 0); left > 0; --left) root.add(std::move(*next++));
+        for (NodeId left = std::exchange(root.workstations, 0); left > 0; --left)
+            root.add(std::move(*next++));
     top.workstations = groups.workstations;
     return top;
 }
@@ -136,7 +139,8 @@ void Shape::add(Shape part) {
 Shape even_groups(NodeId nodes, NodeId groups) {
     groups = std::min(groups, nodes);
     Shape shape;
-    for (NodeId group = 0; group < groups; ++group) shape.add({nodes / groups + (group < nodes % groups ? 1 : 0)});
+    for (NodeId group = 0; group < groups; ++group)
+        shape.add({nodes / groups + (group < nodes % groups ? 1 : 0)});
     return shape;
 }
 

@@ -28,7 +28,8 @@ public:
                              parsed.description());
         const pugi::xml_node root = document.document_element();
         if (dax_tag(root) != "adag")
-            refuse(root, fmt::format("not a Pegasus DAX: the root is <{}>, not <adag>", printable(root.name())));
+            refuse(root,
+                   fmt::format("not a Pegasus DAX: the root is <{}>, not <adag>", printable(root.name())));
         for (const pugi::xml_node node : root.children()) {
             const std::string_view tag = dax_tag(node);
             if (tag == "job" || tag == "dag" || tag == "dax") add_job(node);
@@ -105,6 +106,8 @@ private:
 
 }  // namespace
 
-Workflow parse_dax(std::string_view text, const std::string& source) { return DaxReader(text, source).read(); }
+Workflow parse_dax(std::string_view text, const std::string& source) {
+    return DaxReader(text, source).read();
+}
 
 }  // namespace ballast::workflow

@@ -66,7 +66,7 @@ struct RecordedTask {
 };
 
 // `negatives` holds what the parser has mended already.
-Workflow link_recorded(const std::vector<RecordedTask>& records, const std::string& source, std::string format,
-                       NegativeValues negatives = {});
+Workflow link_recorded(const std::vector<RecordedTask>& records, const std::string& source,
+                       std::string format, NegativeValues negatives = {});
 
 }  // namespace ballast::workflow

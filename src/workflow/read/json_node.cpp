@@ -36,7 +36,8 @@ bool walk_json(simdjson::simdjson_result<simdjson::ondemand::value> value, int d
 
 // ":LINE", or nothing. The fast parser gives no place, so the lazy one walks up to the fault.
 std::string json_fault_line(std::string_view text) {
-    if (!trim(text).ends_with('}')) return fmt::format(":{}", line_at(text, text.find_last_not_of(" \t\r\n")));
+    if (!trim(text).ends_with('}'))
+        return fmt::format(":{}", line_at(text, text.find_last_not_of(" \t\r\n")));
     // The closing braces stop the walk inside the text, whatever is left open.
     const simdjson::padded_string padded(std::string(text) + std::string(max_json_depth + 1, '}'));
     simdjson::ondemand::parser parser;

@@ -24,7 +24,8 @@ public:
         if (const auto datasets = root.find("datasets"))
             for (const JsonNode& dataset : datasets->items()) add_dataset(dataset);
         for (const JsonNode& task : tasks) add_task(task);
-        for (Index t = 0; t < tasks.size(); ++t) link_task(t, tasks[t].called("task", workflow_.tasks[t].name));
+        for (Index t = 0; t < tasks.size(); ++t)
+            link_task(t, tasks[t].called("task", workflow_.tasks[t].name));
         check_origins();
         negatives_.report(workflow_);
         return std::move(workflow_);
@@ -39,8 +40,8 @@ private:
             if (unknown_keys_.size() == most_notes) return;
             if (std::find(unknown_keys_.begin(), unknown_keys_.end(), key) != unknown_keys_.end()) continue;
             unknown_keys_.push_back(key);
-            workflow_.notes.push_back(
-                fmt::format("unknown key \"{}\" in {} is ignored{}", printable(key), where, suggest(key, known)));
+            workflow_.notes.push_back(fmt::format("unknown key \"{}\" in {} is ignored{}", printable(key),
+                                                  where, suggest(key, known)));
         }
     }
 
@@ -66,7 +67,8 @@ private:
     }
 
     void add_task(const JsonNode& item) {
-        static const std::vector<std::string> known{"name", "work", "parallelism", "inputs", "outputs", "after"};
+        static const std::vector<std::string> known{"name",   "work",    "parallelism",
+                                                    "inputs", "outputs", "after"};
         const std::string_view name = item.at("name").text();
         const JsonNode node = item.called("task", name);
         tasks_.add(name);
@@ -104,8 +106,9 @@ private:
                 const Dataset& dataset = workflow_.datasets[input];
                 if (dataset.producer != nobody) continue;
                 if (dataset.site.empty())
-                    throw InputError("{}: task \"{}\" reads \"{}\", which no task writes and which has no \"site\"",
-                                     workflow_.source, printable(task.name), printable(dataset.name));
+                    throw InputError(
+                        "{}: task \"{}\" reads \"{}\", which no task writes and which has no \"site\"",
+                        workflow_.source, printable(task.name), printable(dataset.name));
                 if (!workflow_.sites.empty()) sites_.find(dataset.site, task.name, "reads data that lies at");
             }
     }

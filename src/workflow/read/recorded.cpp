@@ -15,7 +15,8 @@ constexpr std::size_t max_resolved_inputs = 50'000'000;
 // Turns file names into datasets. One name may have many producers, and many sizes.
 class RecordLinker {
 public:
-    RecordLinker(Workflow& workflow, NegativeValues& negatives) : workflow_(workflow), negatives_(negatives) {}
+    RecordLinker(Workflow& workflow, NegativeValues& negatives)
+        : workflow_(workflow), negatives_(negatives) {}
 
     // Call in task order, and before any add_input.
     void add_output(Index task, const FileUse& use) {
@@ -44,7 +45,8 @@ public:
 
     void report() {
         if (without_size_ > 0)
-            workflow_.notes.push_back(fmt::format("uses of a file with no size, taken as empty: {}", without_size_));
+            workflow_.notes.push_back(
+                fmt::format("uses of a file with no size, taken as empty: {}", without_size_));
         if (made_by_strangers_ > 0)
             workflow_.notes.push_back(fmt::format(
                 "inputs that no declared parent writes, though another task does, taken as input data: {}",
@@ -115,8 +117,8 @@ void link_declared_parents(const std::vector<RecordedTask>& records, Workflow& w
 
 }  // namespace
 
-Workflow link_recorded(const std::vector<RecordedTask>& records, const std::string& source, std::string format,
-                       NegativeValues negatives) {
+Workflow link_recorded(const std::vector<RecordedTask>& records, const std::string& source,
+                       std::string format, NegativeValues negatives) {
     Workflow workflow{.source = source, .format = std::move(format), .imported = true};
     const bool show_names = names_are_distinct(records);
     for (const RecordedTask& record : records)

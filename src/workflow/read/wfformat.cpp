@@ -41,9 +41,11 @@ RecordedTask read_flat_task(const JsonNode& item) {
     if (const auto files = task.find("files"))
         for (const JsonNode& file : files->items()) {
             const std::string link = normal_name(file.at("link").text());
-            if (link != "input" && link != "output") file.at("link").refuse("must be \"input\" or \"output\"");
-            const FileUse use{(file.find("id") && !file.find("name") ? file.at("id") : file.at("name")).text(),
-                              wfformat_bytes(file)};
+            if (link != "input" && link != "output")
+                file.at("link").refuse("must be \"input\" or \"output\"");
+            const FileUse use{
+                (file.find("id") && !file.find("name") ? file.at("id") : file.at("name")).text(),
+                wfformat_bytes(file)};
             (link == "input" ? record.inputs : record.outputs).push_back(use);
         }
     return record;

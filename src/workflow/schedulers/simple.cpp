@@ -18,7 +18,8 @@ Solution solve_by_data(const Problem& problem, const Goal&, Key) {
     std::vector<double> held;
     for (const Task& task : workflow.tasks) {
         held.assign(problem.site_count(), 0);
-        for (const Index input : task.inputs) held[problem.holder(input, sites)] += workflow.datasets[input].size;
+        for (const Index input : task.inputs)
+            held[problem.holder(input, sites)] += workflow.datasets[input].size;
         sites.push_back(std::max_element(held.begin(), held.end()) - held.begin());
     }
     return {std::move(sites)};
@@ -41,10 +42,13 @@ Scheduler without_parameters(std::string name, std::string help, const Solve& so
 
 }  // namespace
 
-Scheduler random_scheduler() { return without_parameters("random", "Each task on a random site", solve_randomly); }
+Scheduler random_scheduler() {
+    return without_parameters("random", "Each task on a random site", solve_randomly);
+}
 
 Scheduler greedy_data_scheduler() {
-    return without_parameters("greedy_data", "Each task on the site that holds most of its input", solve_by_data);
+    return without_parameters("greedy_data", "Each task on the site that holds most of its input",
+                              solve_by_data);
 }
 
 Scheduler single_site_scheduler() {

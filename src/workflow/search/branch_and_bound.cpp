@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-
 namespace ballast::workflow {
 namespace {
 
@@ -19,10 +18,12 @@ Outcome worst_outcome(const Problem& problem) {
     Link slowest;
     for (Index a = 0; a < problem.site_count(); ++a)
         for (Index b = 0; b < a; ++b)
-            slowest = {std::max(slowest.time, problem.link(a, b).time), std::max(slowest.cost, problem.link(a, b).cost)};
+            slowest = {std::max(slowest.time, problem.link(a, b).time),
+                       std::max(slowest.cost, problem.link(a, b).cost)};
     Outcome worst;
     for (const Edge& edge : problem.edges())
-        worst = {worst.makespan + edge.largest_size * slowest.time, worst.cost + edge.total_size * slowest.cost};
+        worst = {worst.makespan + edge.largest_size * slowest.time,
+                 worst.cost + edge.total_size * slowest.cost};
     for (Index t = 0; t < problem.task_count(); ++t) {
         Outcome most;
         for (Index site = 0; site < problem.site_count(); ++site) {
@@ -67,7 +68,8 @@ BranchAndBound::BranchAndBound(const Problem& problem, const Goal& goal, Incumbe
       sites_(problem.task_count()),
       means_(problem.task_count()) {
     Node root{.region = Region::everything(problem)};
-    const std::size_t node_bytes = 256 + 16 * problem.edges().size() + 16 * problem.task_count() + 2 * root.region.site.size();
+    const std::size_t node_bytes =
+        256 + 16 * problem.edges().size() + 16 * problem.task_count() + 2 * root.region.site.size();
     most_open_ = 2 + search_memory / 2 / node_bytes;
     root.region.latest = std::min(goal.deadline, worst_.makespan);
     const Outcome& known = best.outcome();
@@ -90,7 +92,8 @@ BranchAndBound::Node BranchAndBound::pop() {
 
 // Whatever has been set aside has at least this value, or breaks the limits.
 double BranchAndBound::cutoff() const {
-    return goal_.allows(best_.outcome()) ? goal_.value(best_.outcome()) * (1 - optimality_tolerance) : unlimited;
+    return goal_.allows(best_.outcome()) ? goal_.value(best_.outcome()) * (1 - optimality_tolerance)
+                                         : unlimited;
 }
 
 double BranchAndBound::lower_bound() const {
@@ -134,8 +137,10 @@ bool BranchAndBound::apply(Node& node, CostLine line) const {
     // The ceiling is convex, so the line clears it between any two points at which it does.
     const auto clears = [&](double makespan) { return cost_at(makespan) > cost_ceiling(makespan); };
     if (clears(region.earliest) && clears(region.latest)) return false;
-    if (clears(region.earliest)) region.earliest = last_where(clears, region.earliest, region.latest);
-    else if (clears(region.latest)) region.latest = last_where(clears, region.latest, region.earliest);
+    if (clears(region.earliest))
+        region.earliest = last_where(clears, region.earliest, region.latest);
+    else if (clears(region.latest))
+        region.latest = last_where(clears, region.latest, region.earliest);
     const auto value_at = [&](double makespan) { return goal_.value({makespan, cost_at(makespan)}); };
     node.bound = std::max(node.bound, std::min(value_at(region.earliest), value_at(region.latest)));
     return node.bound < cutoff();
@@ -182,7 +187,8 @@ bool BranchAndBound::iterate(Node& node, PathFlow& flow) {
     flow.learn(problem_, sites_, target, means_);
     brancher_.observe(region, prices_, sites_, means_);
     steps_ += 200 + 20 * (problem_.task_count() + std::ssize(problem_.edges()));
-    if (outcome.makespan > region.latest || !region.gates.empty()) try_decoded(region, std::max(0.0, random_.uniform(-1, 2)));
+    if (outcome.makespan > region.latest || !region.gates.empty())
+        try_decoded(region, std::max(0.0, random_.uniform(-1, 2)));
 
     const double needed = line_to_beat(region, line.slope);
     for (Index option = 0; option < region.site.size(); ++option)
@@ -195,7 +201,8 @@ bool BranchAndBound::visit(Node& node, PathFlow& flow, double gap) {
     hopeless_.assign(node.region.site.size(), false);
     brancher_.forget();
     const Goal in_time{Objective::cost, node.region.latest};
-    const bool inherits = !node.cheapest.empty() && in_time.prefers(problem_.evaluate(node.cheapest), best_.outcome());
+    const bool inherits =
+        !node.cheapest.empty() && in_time.prefers(problem_.evaluate(node.cheapest), best_.outcome());
     fusion_.start(inherits ? node.cheapest : best_.sites(), node.region.latest);
     flow.enter(node.region, highest_price(node.region));
     for (int i = 0; i < iterations_per_visit && node.bound < cutoff() * (1 - gap); ++i)
@@ -214,13 +221,15 @@ void BranchAndBound::explore(Node node, double gap) {
     if (!visit(node, *flow, gap)) return;
     node.flow = flow;
 
-    const bool progressing = node.bound - bound_before > worthwhile_progress * (cutoff() * (1 - gap) - bound_before) ||
-                             choices() < (1 - worthwhile_progress) * choices_before ||
-                             node.region.latest - node.region.earliest < width_before / 2;
+    const bool progressing =
+        node.bound - bound_before > worthwhile_progress * (cutoff() * (1 - gap) - bound_before) ||
+        choices() < (1 - worthwhile_progress) * choices_before ||
+        node.region.latest - node.region.earliest < width_before / 2;
     if (!progressing) {
         const double own_gap = cutoff() == unlimited ? 0 : 1 - node.bound / cutoff();
         Node other = node;
-        if (brancher_.split(node.region, other.region, goal_.objective != Objective::cost, own_gap, flow->is_settled())) {
+        if (brancher_.split(node.region, other.region, goal_.objective != Objective::cost, own_gap,
+                            flow->is_settled())) {
             flow->loosen();
             push(std::move(other));
         }

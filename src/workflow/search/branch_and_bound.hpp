@@ -10,8 +10,8 @@
 
 namespace ballast::workflow {
 
-// Splits all schedules into regions, by makespan and by the sites and times of single tasks, and always works on the
-// region with the lowest bound. It improves the incumbent on the way.
+// Splits all schedules into regions, by makespan and by the sites and times of single tasks, and always works
+// on the region with the lowest bound. It improves the incumbent on the way.
 class BranchAndBound {
 public:
     // Whether the tables for every pair of sites on every edge fit in memory.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace ballast::workflow {
 namespace {
 
@@ -74,7 +73,8 @@ bool Brancher::split_at_gate(Region& first, Region& second, double least_price) 
     Range Gate::*range = nullptr;
     double middle = 0;
     for (Index t = 0; t < problem_.task_count(); ++t)
-        for (const auto& [shortfall, member] : {std::pair(doubts_[t].start, &Gate::start), std::pair(doubts_[t].wait, &Gate::wait)}) {
+        for (const auto& [shortfall, member] :
+             {std::pair(doubts_[t].start, &Gate::start), std::pair(doubts_[t].wait, &Gate::wait)}) {
             if (shortfall.price <= least_price) continue;
             least_price = shortfall.price;
             task = t;
@@ -103,7 +103,8 @@ bool Brancher::split(Region& first, Region& second, bool by_makespan, double gap
     Index task = nobody;
     for (Index t = 0; t < problem_.task_count(); ++t)
         if (first.width(t) > 1 && (task == nobody || doubts_[t].site > doubts_[task].site)) task = t;
-    // Halving the interval can gain about its relative width, so it is worth doing while that exceeds the gap.
+    // Halving the interval can gain about its relative width, so it is worth doing while that exceeds the
+    // gap.
     const double width = by_makespan && first.earliest > 0 ? first.latest / first.earliest - 1 : 0;
     const bool is_wide = width > std::max(narrowest_split, gap);
     const double rival = is_wide ? least_promise * width * time_charge_ : 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace ballast::workflow {
 namespace {
 
@@ -18,7 +17,10 @@ constexpr double least_share = 1e-4;
 }  // namespace
 
 PathFlow::PathFlow(const Problem& problem, double price)
-    : price_{price}, parents_(problem.edges().size()), transfers_(problem.edges().size()), step_(first_flow_step) {
+    : price_{price},
+      parents_(problem.edges().size()),
+      transfers_(problem.edges().size()),
+      step_(first_flow_step) {
     for (Index t = 0; t < problem.task_count(); ++t) {
         if (problem.out_edges(t).empty()) finals_.emplace_back();
         for (Index e = problem.first_in(t); e < problem.first_in(t + 1); ++e)
@@ -31,10 +33,12 @@ void PathFlow::enter(const Region& region, double highest_price) {
     highest_price_ = highest_price;
     adjust_price(price_, 0);
     for (const Gate& gate : region.gates) {
-        auto known = std::partition_point(gates_.begin(), gates_.end(), [&](auto& g) { return g.task < gate.task; });
+        auto known =
+            std::partition_point(gates_.begin(), gates_.end(), [&](auto& g) { return g.task < gate.task; });
         if (known == gates_.end() || known->task != gate.task) known = gates_.insert(known, {gate.task});
         if (gate.start.low != known->start.low) known->origins = {Weight{0.5}, Weight{0.5}};
-        if (gate.start.high != known->start.high) known->price = {std::max(known->price.share, price_.share / 10)};
+        if (gate.start.high != known->start.high)
+            known->price = {std::max(known->price.share, price_.share / 10)};
         known->start = gate.start;
     }
 }
@@ -89,14 +93,16 @@ double PathFlow::reweigh(std::span<Weight> weights, std::span<const double> gain
     const double least = least_share / static_cast<double>(weights.size());
     double sum = 0;
     for (std::size_t i = 0; i < weights.size(); ++i)
-        sum += weights[i].share = std::max(least, weights[i].share * step_factor(weights[i], gains[i] - mean));
+        sum += weights[i].share =
+            std::max(least, weights[i].share * step_factor(weights[i], gains[i] - mean));
     const double scale = 1 / sum;
     for (Weight& weight : weights) weight.share *= scale;
     return mean;
 }
 
 void PathFlow::adjust_price(Weight& price, double overrun) const {
-    price.share = std::clamp(price.share * step_factor(price, overrun), highest_price_ * 1e-9, highest_price_);
+    price.share =
+        std::clamp(price.share * step_factor(price, overrun), highest_price_ * 1e-9, highest_price_);
 }
 
 // The mean start of the paths that leave a gate, given that of the paths that reach it.
@@ -105,7 +111,8 @@ double PathFlow::pass_gate(GateFlow& gate, double start) const {
     return gate.start.low > 0 ? reweigh(gate.origins, std::array{start, gate.start.low}) : start;
 }
 
-void PathFlow::learn(const Problem& problem, const Assignment& sites, double target, std::vector<MeanTimes>& means) {
+void PathFlow::learn(const Problem& problem, const Assignment& sites, double target,
+                     std::vector<MeanTimes>& means) {
     std::vector<double> gains(problem.task_count());
     std::vector<double> final_ends;
     final_ends.reserve(finals_.size());
@@ -120,7 +127,8 @@ void PathFlow::learn(const Problem& problem, const Assignment& sites, double tar
         mean.start = mean_over_edges(parents_, [&](const Edge& edge) { return means[edge.parent].end; });
         if (gate != gates_.end() && gate->task == t) mean.start = pass_gate(*gate++, mean.start);
         mean.wait += mean_over_edges(transfers_, [&](const Edge& edge) {
-            return std::max(0.0, edge.largest_size * problem.link(sites[edge.parent], sites[t]).time - mean.wait);
+            return std::max(0.0,
+                            edge.largest_size * problem.link(sites[edge.parent], sites[t]).time - mean.wait);
         });
         mean.end = mean.start + mean.wait + problem.placing(t, sites[t]).run_time;
         if (problem.out_edges(t).empty()) final_ends.push_back(mean.end);

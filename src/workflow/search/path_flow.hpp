@@ -12,8 +12,8 @@ namespace ballast::workflow {
 struct TimePrices {
     std::vector<double> task;
     std::vector<double> edge;
-    double total = 0;  // over any one cut of the workflow
-    double gates = 0;  // more, for starting later than a gate allows
+    double total = 0;     // over any one cut of the workflow
+    double gates = 0;     // more, for starting later than a gate allows
     double constant = 0;  // what the gates' limits add to the charge
 };
 
@@ -52,8 +52,9 @@ private:
     struct GateFlow {
         Index task;
         Range start;
-        std::array<Weight, 2> origins{Weight{1}, Weight{0}};  // paths go on to the parents, or begin here at start.low
-        Weight price{0};                   // of paths that end here, and must do so by start.high
+        std::array<Weight, 2> origins{Weight{1},
+                                      Weight{0}};  // paths go on to the parents, or begin here at start.low
+        Weight price{0};                           // of paths that end here, and must do so by start.high
     };
 
     void adjust_price(Weight& price, double overrun) const;
@@ -66,7 +67,7 @@ private:
     std::vector<Weight> finals_;     // for each task without children
     std::vector<Weight> parents_;    // for each edge
     std::vector<Weight> transfers_;  // for each edge
-    std::vector<GateFlow> gates_;  // by task
+    std::vector<GateFlow> gates_;    // by task
     double highest_price_ = 0;
     double step_ = 0;
 };

@@ -14,7 +14,8 @@ void move_cluster(const Problem& problem, MovableSchedule& schedule, Index seed,
     cluster.clear();
     const auto take = [&](Index task) {
         if (cluster.size() == size || schedule.sites()[task] != from) return;
-        if (task != seed && problem.in_edges(task).size() + problem.out_edges(task).size() > most_neighbours) return;
+        if (task != seed && problem.in_edges(task).size() + problem.out_edges(task).size() > most_neighbours)
+            return;
         schedule.move(task, site);
         cluster.push_back(task);
     };
@@ -32,7 +33,7 @@ void polish(const Problem& problem, const Goal& goal, Incumbent& best, std::int6
     constexpr int stages = 20;
     constexpr double cooling = 0.75;
     constexpr std::int64_t steps_per_visit = 8;  // one of the schedule's steps takes as long as these
-    constexpr double first_temperature = 0.3;  // of the mean task's part in the value
+    constexpr double first_temperature = 0.3;    // of the mean task's part in the value
     if (problem.site_count() == 1) return;
     MovableSchedule schedule(problem, best.sites());
     Incumbent found = best;
@@ -42,9 +43,11 @@ void polish(const Problem& problem, const Goal& goal, Incumbent& best, std::int6
         while (schedule.steps() * steps_per_visit < steps / stages * stage) {
             const Index seed = random.below(problem.task_count());
             const Index other = random.below(problem.site_count() - 1);
-            const std::size_t size = std::size_t{1} << std::min(random.below(size_classes), random.below(size_classes));
+            const std::size_t size = std::size_t{1}
+                                     << std::min(random.below(size_classes), random.below(size_classes));
             move_cluster(problem, schedule, seed, other + (other >= schedule.sites()[seed]), size, cluster);
-            if (schedule.metropolis(goal, temperature, random)) found.offer(schedule.sites(), schedule.outcome());
+            if (schedule.metropolis(goal, temperature, random))
+                found.offer(schedule.sites(), schedule.outcome());
         }
     }
     best.offer(found.sites(), problem.evaluate(found.sites()));

@@ -20,7 +20,8 @@ struct Gate {
 };
 
 // A set of schedules: those that take one of the listed options for each task, pass the gates, and
-// have a makespan from `earliest` to `latest`. An option is a (task, site) pair, numbered by its place in `site`.
+// have a makespan from `earliest` to `latest`. An option is a (task, site) pair, numbered by its place in
+// `site`.
 struct Region {
     double earliest = 0;
     double latest = unlimited;

@@ -25,7 +25,8 @@ void Relaxation::add_edge(const Edge& edge, Index number, double cap) {
             const double transfer = edge.largest_size * route.time;
             PairTerm term{cap, 0};
             if (windows_.can_follow(edge.child, from, to, transfer))
-                term = {std::min(cap, edge.total_size * route.cost), std::max(transfer - windows_[to].wait, 0.0)};
+                term = {std::min(cap, edge.total_size * route.cost),
+                        std::max(transfer - windows_[to].wait, 0.0)};
             // After a settled parent the child's window holds the whole wait.
             if (!parent_open) costs_[to] += term.cost;
             if (parent_open && !child_open) costs_[from] += term.cost;
@@ -72,7 +73,8 @@ void Relaxation::load(const Region& region, double cap) {
     least_cost_ = 0;
     fan_weight_ = 1;
     for (Index t = 0; t < problem_.task_count(); ++t) {
-        least_cost_ += *std::min_element(costs_.begin() + region.first[t], costs_.begin() + region.first[t + 1]);
+        least_cost_ +=
+            *std::min_element(costs_.begin() + region.first[t], costs_.begin() + region.first[t + 1]);
         if (region.width(t) == 1) continue;
         open_tasks_.push_back(t);
         const double fan = 2.0 + (first_in_[t + 1] - first_in_[t]) + (first_out_[t + 1] - first_out_[t]);
@@ -81,7 +83,8 @@ void Relaxation::load(const Region& region, double cap) {
     least_cost_ *= 1 - problem_.rounding();
     priced_.resize(costs_.size());
     option_bounds_.assign(costs_.size(), 0);
-    sweep_steps_ = std::ssize(terms_) + 30 * std::ssize(couplings_) + 3 * std::ssize(costs_) + 20 * std::ssize(open_tasks_);
+    sweep_steps_ = std::ssize(terms_) + 30 * std::ssize(couplings_) + 3 * std::ssize(costs_) +
+                   20 * std::ssize(open_tasks_);
 }
 
 void Relaxation::price_options(const TimePrices& prices) {
@@ -89,13 +92,14 @@ void Relaxation::price_options(const TimePrices& prices) {
     settled_ = 0;
     for (Index t = 0; t < problem_.task_count(); ++t) {
         for (Index option = region.first[t]; option < region.first[t + 1]; ++option)
-            priced_[option] =
-                std::min(cap_, costs_[option]) + prices.task[t] * (windows_[option].wait + windows_[option].run);
+            priced_[option] = std::min(cap_, costs_[option]) +
+                              prices.task[t] * (windows_[option].wait + windows_[option].run);
         if (region.width(t) == 1) settled_ += priced_[region.first[t]];
     }
     for (const Coupling& coupling : to_settled_)
         for (Index i = 0; i < region.width(coupling.parent); ++i)
-            priced_[region.first[coupling.parent] + i] += prices.edge[coupling.edge] * terms_[coupling.terms + i].delay;
+            priced_[region.first[coupling.parent] + i] +=
+                prices.edge[coupling.edge] * terms_[coupling.terms + i].delay;
 }
 
 // Sums a task's own terms and all messages to it into belief_, and takes out the least, which it returns.
@@ -108,7 +112,8 @@ double Relaxation::gather(Index task) {
         for (Index i = 0; i < width; ++i) belief[i] += incoming[sites[i]];
     };
     for (Index c = first_in_[task]; c < first_in_[task + 1]; ++c) add(message(couplings_[c].edge, true));
-    for (Index o = first_out_[task]; o < first_out_[task + 1]; ++o) add(message(couplings_[out_[o]].edge, false));
+    for (Index o = first_out_[task]; o < first_out_[task + 1]; ++o)
+        add(message(couplings_[out_[o]].edge, false));
     const double least = *std::min_element(belief, belief + width);
     for (Index i = 0; i < width; ++i) belief[i] -= least;
     return least;
@@ -151,8 +156,10 @@ double Relaxation::sweep(const TimePrices& prices) {
     for (std::size_t i = 0; i < open_tasks_.size(); ++i) {
         const Index t = open_tasks_[forward ? i : open_tasks_.size() - 1 - i];
         add(gather(t));
-        const double share = 1.0 / std::max({1U, first_in_[t + 1] - first_in_[t], first_out_[t + 1] - first_out_[t]});
-        if (forward) std::copy_n(belief_.begin(), region_->width(t), option_bounds_.begin() + region_->first[t]);
+        const double share =
+            1.0 / std::max({1U, first_in_[t + 1] - first_in_[t], first_out_[t + 1] - first_out_[t]});
+        if (forward)
+            std::copy_n(belief_.begin(), region_->width(t), option_bounds_.begin() + region_->first[t]);
         const std::vector<Index>& first = forward ? first_out_ : first_in_;
         for (Index c = first[t]; c < first[t + 1]; ++c) {
             const Coupling& coupling = couplings_[forward ? out_[c] : c];
@@ -196,8 +203,10 @@ void Relaxation::decode(const TimePrices& prices, std::optional<double> thrift, 
         std::copy_n(&priced_[first], width, belief_.begin());
         for (Index c = first_in_[t]; c < first_in_[t + 1]; ++c) {
             const Coupling& coupling = couplings_[c];
-            const PairTerm* row = &terms_[coupling.terms + (options[coupling.parent] - region.first[coupling.parent]) * width];
-            for (Index i = 0; i < width; ++i) belief_[i] += row[i].cost + prices.edge[coupling.edge] * row[i].delay;
+            const PairTerm* row =
+                &terms_[coupling.terms + (options[coupling.parent] - region.first[coupling.parent]) * width];
+            for (Index i = 0; i < width; ++i)
+                belief_[i] += row[i].cost + prices.edge[coupling.edge] * row[i].delay;
         }
         for (Index o = first_out_[t]; o < first_out_[t + 1]; ++o) {
             const double* incoming = message(couplings_[out_[o]].edge, false);
@@ -228,8 +237,9 @@ void Relaxation::penalise_overruns(Index task, double thrift, const std::vector<
         const Index option = region.first[task] + i;
         double wait = windows_[option].wait;
         for (const Edge& edge : problem_.in_edges(task))
-            wait = std::max(wait, edge.largest_size *
-                                      problem_.link(region.site[options[edge.parent]], region.site[option]).time);
+            wait = std::max(wait,
+                            edge.largest_size *
+                                problem_.link(region.site[options[edge.parent]], region.site[option]).time);
         scratch_[i] = start + wait + windows_[option].run;
         const double overrun = scratch_[i] + saved - windows_[option].due;
         if (overrun > 0) belief_[i] += 100 * largest_ * (1 + overrun / windows_.limit());

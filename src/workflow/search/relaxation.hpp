@@ -21,7 +21,8 @@ public:
     // No schedule in the region is cheaper, whatever its makespan.
     double least_cost() const { return least_cost_; }
 
-    // One sweep each way. No schedule in the region has a lower cost + prices.total * makespan than the result.
+    // One sweep each way. No schedule in the region has a lower cost + prices.total * makespan than the
+    // result.
     double solve(const TimePrices& prices);
     // The same for the schedules that take this option.
     double bound_with(Index option) const { return option_bounds_[option]; }
@@ -84,10 +85,10 @@ private:
 
     double least_cost_ = 0;
     double cap_ = 0;
-    double settled_ = 0;    // the priced terms of tasks with one option
-    double largest_ = 0;    // no term or message since load() was larger
+    double settled_ = 0;     // the priced terms of tasks with one option
+    double largest_ = 0;     // no term or message since load() was larger
     double fan_weight_ = 0;  // how often a rounding error in one term can count
-    double summed_ = 0;     // the absolute values that went into the bound
+    double summed_ = 0;      // the absolute values that went into the bound
     std::int64_t sweep_steps_ = 0;
     std::int64_t steps_ = 0;
 };

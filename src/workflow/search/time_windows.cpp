@@ -12,7 +12,8 @@ TimeWindows::Window TimeWindows::earliest_window(const Region& region, Index tas
         double least_wait = unlimited;
         double least_fetched = unlimited;
         for (Index from = region.first[edge.parent]; from < region.first[edge.parent + 1]; ++from) {
-            const double transfer = std::max(own_wait, edge.largest_size * problem_.link(region.site[from], site).time);
+            const double transfer =
+                std::max(own_wait, edge.largest_size * problem_.link(region.site[from], site).time);
             least_wait = std::min(least_wait, transfer);
             least_fetched = std::min(least_fetched, std::max(times.start.low, windows_[from].end) + transfer);
         }
@@ -46,7 +47,8 @@ void TimeWindows::find_dues(const Region& region) {
             double last_start = -unlimited;
             for (Index to = region.first[edge->child]; to < region.first[edge->child + 1]; ++to) {
                 const Window& next = windows_[to];
-                const double transfer = edge->largest_size * problem_.link(region.site[from], region.site[to]).time;
+                const double transfer =
+                    edge->largest_size * problem_.link(region.site[from], region.site[to]).time;
                 if (!is_late(to) && transfer <= child.wait.high)
                     last_start = std::max(last_start, next.due - next.run - std::max(transfer, next.wait));
             }

@@ -29,7 +29,8 @@ public:
     bool can_follow(Index child, Index parent_option, Index option, double transfer) const {
         const Window& window = windows_[option];
         const double start = std::max(tasks_[child].start.low, windows_[parent_option].end);
-        return transfer <= tasks_[child].wait.high && start + std::max(transfer, window.wait) + window.run <= window.due;
+        return transfer <= tasks_[child].wait.high &&
+               start + std::max(transfer, window.wait) + window.run <= window.due;
     }
     // region.latest, with room for rounding.
     double limit() const { return limit_; }

@@ -69,8 +69,10 @@ TEST_CASE("the k-ary tree is the paper's figure 1, and closes over dead nodes") 
 
 TEST_CASE("the three searches span a weighted graph each in its own way") {
     const Graph graph(4, {{0, 1, 1}, {0, 2, 2}, {0, 3, 9}, {1, 2, 5}, {2, 3, 3}});
-    CHECK(SpanningTree(graph, 0, Search::breadth_first, all_are_up).children(0, 0) == Branches{{1, 1}, {2, 1}, {3, 1}});
-    CHECK(SpanningTree(graph, 0, Search::lightest_first, all_are_up).children(0, 0) == Branches{{1, 1}, {2, 2}});
+    CHECK(SpanningTree(graph, 0, Search::breadth_first, all_are_up).children(0, 0) ==
+          Branches{{1, 1}, {2, 1}, {3, 1}});
+    CHECK(SpanningTree(graph, 0, Search::lightest_first, all_are_up).children(0, 0) ==
+          Branches{{1, 1}, {2, 2}});
     const SpanningTree path(graph, 0, Search::depth_first, all_are_up);
     CHECK(path.children(0, 0) == Branches{{1, 3}});
     CHECK(path.children(1, 0) == Branches{{2, 2}});

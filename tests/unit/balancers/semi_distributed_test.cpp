@@ -44,7 +44,8 @@ void exchange_all(std::deque<FakeContext>& nodes) {
 std::deque<FakeContext> started_nodes(const std::string& balancer, const std::vector<std::uint32_t>& loads) {
     std::deque<FakeContext> nodes;
     for (NodeId id = 0; id < loads.size(); ++id) {
-        nodes.emplace_back(balancer, Cluster{.nodes = static_cast<NodeId>(loads.size())}, id).set_load(loads[id]);
+        nodes.emplace_back(balancer, Cluster{.nodes = static_cast<NodeId>(loads.size())}, id)
+            .set_load(loads[id]);
         nodes.back().start();
     }
     return nodes;
@@ -71,7 +72,8 @@ TEST_CASE("semi_distributed: a slave moves nothing within a level, and levels a 
     CHECK(Nodes{orders.at(0).count, orders.at(1).count} == Nodes{3, 3});
 }
 
-TEST_CASE("semi_distributed: tasks above the upper limit wait at the slave until a node falls below the lower") {
+TEST_CASE(
+    "semi_distributed: tasks above the upper limit wait at the slave until a node falls below the lower") {
     SemiNode full(4);
     full.node.submit(12);
     CHECK(full.node.load() == 10);

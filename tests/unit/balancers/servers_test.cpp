@@ -12,7 +12,8 @@ std::string spelled_parts(const servers::Shape& shape) {
     std::vector<std::string> parts;
     parts.reserve(shape.parts.size());
     for (const servers::Shape& part : shape.parts)
-        parts.push_back(part.parts.empty() ? std::to_string(part.workstations) : "(" + spelled_parts(part) + ")");
+        parts.push_back(part.parts.empty() ? std::to_string(part.workstations)
+                                           : "(" + spelled_parts(part) + ")");
     return join(parts, " ");
 }
 

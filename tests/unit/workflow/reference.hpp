@@ -51,7 +51,8 @@ inline std::vector<ExactOutcome> every_outcome(const Problem& problem) {
     Assignment sites(problem.task_count(), 0);
     for (Index digit = 0; digit < sites.size();) {
         all.push_back(by_the_paper(problem, sites));
-        for (digit = 0; digit < sites.size() && ++sites[digit] == problem.site_count(); ++digit) sites[digit] = 0;
+        for (digit = 0; digit < sites.size() && ++sites[digit] == problem.site_count(); ++digit)
+            sites[digit] = 0;
     }
     return all;
 }

@@ -60,7 +60,7 @@ def plots(sweep: Sweep) -> list[Plot]:
     if name not in ("semi-distributed-messages", "rejuvenation-rounds"):
         return []
     n = np.sort(np.array(x.values, dtype=float))
-    formulas = {"broadcast": n * (n - 1), "semi_distributed": 2 * (n - 1), "rejuvenation_basic": n}
+    formulas = {"broadcast": n * (n - 1), "semi_distributed": 2.0 * (n - 1), "rejuvenation_basic": n}
     named = "n" if name == "rejuvenation-rounds" else "n(n − 1), 2(n − 1)"
     formulas = {key: values for key, values in formulas.items() if key in sweep.result.axis().values}
     measured = sweep.moments["control_messages"].mean / np.maximum(sweep.moments["rounds"].mean, 1)
