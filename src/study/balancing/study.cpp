@@ -60,7 +60,7 @@ Study balancing_study() {
         .notes = [](const Settings& settings) { return balancing::Plan(settings).notes(); },
         .algorithms = balancing::balancer_table,
         .main_metrics = {"tasks_completed", "makespan", "mean_response", "p99_response", "migrations",
-                         "control_messages", "overloaded", "tasks_lost", "oversubscribed"},
+                         "overloaded", "tasks_lost", "oversubscribed"},
     };
 }
 
