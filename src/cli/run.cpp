@@ -57,9 +57,14 @@ void print_result(const Output& output) {
     fmt::print("{}\n", main_metrics.empty() ? "" : "For all metrics: " + command + '\n');
 }
 
-int conclude_run(const JobOutcome& outcome, const std::deque<Output>& outputs, int ranks, double seconds) {
-    fmt::print(stderr, "computed {} in {} on {}\n", counted(outcome.computed, "run"), human_duration(seconds),
-               counted(ranks, "rank"));
+JobOutcome save_all(Dispatcher& dispatcher, int ranks, double start) {
+    JobOutcome outcome = dispatcher.conclude();
+    fmt::print(stderr, "computed {} in {} on {}\n", counted(outcome.computed, "run"),
+               human_duration(steady_seconds() - start), counted(ranks, "rank"));
+    return outcome;
+}
+
+int conclude_run(const JobOutcome& outcome, const std::deque<Output>& outputs) {
     for (const Output& output : outputs) print_result(output);
     std::fflush(stdout);
     if (outcome.failed > 0)
@@ -94,17 +99,16 @@ int run_on_this_rank(const Arguments& arguments, Shard shard, const std::vector<
     serve(session, roles, sweeps, dispatcher ? &*dispatcher : nullptr);
     if (dispatcher && !dispatcher->all_have_left()) {
         fmt::print(stderr, "some ranks do not answer, and are left for the launcher to end\n");
-        return conclude_run(dispatcher->conclude(), outputs, session.size(), steady_seconds() - start);
+        return conclude_run(save_all(*dispatcher, session.size(), start), outputs);
     }
     // Saving comes first: after SIGTERM, the launcher may not wait for MPI to wind down.
     JobOutcome outcome;
     session.agree([&] {
-        if (dispatcher) outcome = dispatcher->conclude();
+        if (dispatcher) outcome = save_all(*dispatcher, session.size(), start);
     });
     session.finish();
     // The launcher passes on any rank's status, and some report each one that is not zero.
-    return dispatcher ? conclude_run(outcome, outputs, session.size(), steady_seconds() - start)
-                      : exit_complete;
+    return dispatcher ? conclude_run(outcome, outputs) : exit_complete;
 }
 
 int run_experiments(const Arguments& arguments) {
