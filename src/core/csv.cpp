@@ -1,6 +1,7 @@
 #include "core/csv.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <unordered_map>
 
@@ -193,6 +194,17 @@ std::vector<std::string> CsvFile::names(std::size_t column) const {
         names.emplace_back(name);
     }
     return names;
+}
+
+void CsvFile::refuse_total_row(std::size_t name_column, std::size_t number_column) const {
+    const std::size_t last = rows() - 1;
+    const std::string name = normal_name(text(last, name_column));
+    if (name.find("total") == std::string::npos && !name.starts_with("sum")) return;
+    double others = 0;
+    for (std::size_t row = 0; row < last; ++row) others += number(row, number_column);
+    if (last > 1 && std::abs(number(last, number_column) - others) <= 0.01 * others)
+        throw InputError("{}: \"{}\" looks like the sum of the rows above; delete the row, or rename it",
+                         place(last), printable(text(last, name_column)));
 }
 
 }  // namespace ballast

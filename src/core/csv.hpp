@@ -24,6 +24,8 @@ public:
     double number(std::size_t row, std::size_t column) const;
     // The cells of a column, checked to be filled in and distinct.
     std::vector<std::string> names(std::size_t column) const;
+    // Throws InputError if the last row is a spreadsheet's sum, which would pass for one huge item.
+    void refuse_total_row(std::size_t name_column, std::size_t number_column) const;
 
 private:
     void choose_decimal_mark();

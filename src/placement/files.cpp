@@ -1,8 +1,5 @@
 #include "placement/files.hpp"
 
-#include <cmath>
-#include <numeric>
-
 #include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -14,16 +11,6 @@ void check_row_count(const std::string& path, const CsvFile& file, Index most, s
     if (file.rows() > most)
         throw InputError("{}: {} {}; the limit is {}", path, with_commas(file.rows()), what,
                          with_commas(most));
-}
-
-// A spreadsheet's last row, which would pass for one huge process or one slow node.
-void refuse_total_row(const CsvFile& csv, const std::string& last_name, std::span<const double> values) {
-    const std::string name = normal_name(last_name);
-    if (values.size() < 3 || (name.find("total") == std::string::npos && !name.starts_with("sum"))) return;
-    const double others = std::accumulate(values.begin(), values.end() - 1, 0.0);
-    if (std::abs(values.back() - others) <= 0.01 * others)
-        throw InputError("{}: \"{}\" looks like the sum of the rows above; delete the row, or rename it",
-                         csv.place(values.size() - 1), printable(last_name));
 }
 
 }  // namespace
@@ -49,7 +36,7 @@ ProcessFile read_processes(const std::string& path, double backup_fraction) {
         file.processes.primary.push_back(primary + 0.0);
         file.processes.backup.push_back(backup + 0.0);
     }
-    refuse_total_row(csv, file.names.back(), file.processes.primary);
+    csv.refuse_total_row(name, primary_load);
     file.processes.rank();
     return file;
 }
@@ -66,7 +53,7 @@ NodeFile read_nodes(const std::string& path) {
                              csv.place(row), printable(file.names[row]), file.tau.back(), 1 / max_tau,
                              max_tau);
     }
-    refuse_total_row(csv, file.names.back(), file.tau);
+    csv.refuse_total_row(name, tau);
     if (csv.rows() == 1)
         throw InputError("{}: \"{}\" is the only node, but a backup needs a different node from its primary",
                          csv.place(0), printable(file.names[0]));

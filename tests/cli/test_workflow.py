@@ -68,7 +68,7 @@ def test_assumptions_about_an_imported_file_are_printed(ballast):
         ("dc1,0,1,1,1", 'sites.csv:2: site "dc1" has speed 0'),
         ("dc1,1,1,,1", '"dc1"'),
         ("dc9,1,1,1,1", '"dc1"'),
-        ("dc1,1,1,1,1\ndc2,1,1,1,1\nTotal,2,2,2,2", "row of totals"),
+        ("dc1,1,1,1,1\ndc2,1,1,1,1\nTotal,2,2,2,2", "sum of the rows above"),
     ],
 )
 def test_wrong_sites_are_refused_by_name(ballast, row, message):

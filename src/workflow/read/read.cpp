@@ -50,11 +50,7 @@ std::vector<Site> read_sites(const std::string& path) {
         sites.push_back({names[row], number(1), number(2), number(3), number(4)});
         check_site(sites.back(), file.place(row));
     }
-    // A spreadsheet's sum of all speeds would pass for the fastest site.
-    if (const std::string last = normal_name(names.back());
-        sites.size() > 1 && (last.starts_with("total") || last == "sum"))
-        throw InputError("{}: \"{}\" looks like a row of totals; remove it, or rename the site",
-                         file.place(sites.size() - 1), printable(names.back()));
+    file.refuse_total_row(0, 1);
     return sites;
 }
 
