@@ -94,14 +94,22 @@ void Plan::note_unused(const char* parameter, bool given, const char* workload) 
 void Plan::read_tasks() {
     Workload& workload = common_.workload;
     workload.tasks = settings_.integer("tasks");
-    if (workload.tasks == 0)
-        workload.tasks = std::clamp<std::uint64_t>(100ULL * workload.nodes, 10'000, 1'000'000);
+    const bool burst = settings_.text("workload") == "burst";
+    if (workload.tasks == 0) {
+        const std::uint64_t wanted = 100ULL * workload.nodes;
+        workload.tasks = std::clamp<std::uint64_t>(wanted, 10'000, burst ? 1'000'000 : 10'000'000);
+        if (!burst && workload.tasks < wanted)
+            notes_.push_back(
+                fmt::format("by default a run has at most {} tasks, too few for queues to build up on {} "
+                            "nodes; raise \"tasks\" for long-run response times",
+                            with_commas(workload.tasks), with_commas(workload.nodes)));
+    }
     workload.gang_size = settings_.integer("gang_size");
     workload.service = read_service(settings_);
     workload.mean_service = settings_.real("mean_service");
     workload.pareto_shape = settings_.real("service_shape");
 
-    if (settings_.text("workload") == "burst") {
+    if (burst) {
         workload.kind = Workload::Kind::burst;
         workload.initial_loads = read_initial_loads(settings_, workload.nodes);
         const auto& loads = workload.initial_loads;
