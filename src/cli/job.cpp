@@ -120,8 +120,8 @@ int relaunch(int ranks, const Arguments& arguments) {
     if (slurm::stop_requested()) return exit_stopped_early;
     if (status == exit_failure) return status;
     throw Failure(
-        "mpirun ended with status {}: a rank was killed or crashed. Stored results are safe, and the "
-        "same command resumes",
+        "mpirun ended with status {}: a rank was killed, crashed or could not start. Stored results are "
+        "safe, and the same command resumes",
         status);
 }
 

@@ -31,17 +31,17 @@ std::string launch_fault(int world_size) {
     if (under_mpirun() || world_size > 1 || tasks <= 1) return "";
     return fmt::format(
         "srun started {} tasks, but each is an MPI world of its own, because srun's PMI does not match this "
-        "MPI "
-        "library. Use \"srun --mpi=pmix\" (\"srun --mpi=list\" shows the choices), or mpirun",
+        "MPI library. Use \"srun --mpi=pmix\" (\"srun --mpi=list\" shows the choices), or mpirun",
         tasks);
 }
 
 std::vector<std::string> mpirun_command(int ranks, const std::vector<std::string>& arguments) {
     // The launcher must match the library that was linked, which need not be the first on PATH.
     const std::string launcher = std::filesystem::exists(BALLAST_MPIRUN) ? BALLAST_MPIRUN : "mpirun";
-    std::vector<std::string> command{
-        launcher, "-n",      std::to_string(ranks), "--oversubscribe", "--bind-to", "none", "--stdin",
-        "none",   "--quiet", own_executable()};
+    std::vector<std::string> command{launcher, "-n", std::to_string(ranks), "--oversubscribe"};
+    command.insert(command.end(), {"--bind-to", "none", "--stdin", "none"});
+    // Keeps Open MPI 4 from adding a banner to an error. Version 5 refuses --quiet, and ignores this.
+    command.insert(command.end(), {"--mca", "orte_execute_quiet", "1", own_executable()});
     command.insert(command.end(), arguments.begin(), arguments.end());
     return command;
 }
