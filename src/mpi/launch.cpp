@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "core/machine.hpp"
 #include "core/text.hpp"
@@ -10,10 +14,36 @@
 namespace ballast::mpi {
 namespace {
 
+constexpr std::array rank_variables{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+
+// Open MPI 5 links UCX, which spends 0.4 s on hooks as it loads, and only a rank has a use for them. Nothing
+// else runs early enough to stop that, and setenv does not work yet, so one entry of the environment is
+// borrowed until the libraries have started.
+char* borrowed_entry = nullptr;
+
+void before_libraries_start(int, char**, char** entries) {
+    static char no_hooks[] = "UCX_MEM_MMAP_HOOK_MODE=none";
+    char** path = nullptr;
+    for (; *entries != nullptr; ++entries) {
+        const std::string_view entry = *entries;
+        const std::string_view name = entry.substr(0, entry.find('='));
+        if (name == "UCX_MEM_MMAP_HOOK_MODE" || std::ranges::count(rank_variables, name) > 0) return;
+        if (name == "PATH") path = entries;
+    }
+    if (path != nullptr) borrowed_entry = std::exchange(*path, no_hooks);
+}
+[[gnu::used, gnu::section(".preinit_array")]] auto* const preinit_hook = before_libraries_start;
+
+[[gnu::constructor(101)]] void after_libraries_start() {
+    if (borrowed_entry == nullptr) return;
+    ::unsetenv("UCX_MEM_MMAP_HOOK_MODE");
+    ::putenv(borrowed_entry);
+}
+
 bool under_mpirun() { return !environment("OMPI_COMM_WORLD_RANK").empty(); }
 
 std::string launched_rank() {
-    for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"})
+    for (const char* name : rank_variables)
         if (!environment(name).empty()) return environment(name);
     return "";
 }
