@@ -70,7 +70,7 @@ int run_command_line(int argc, char** argv) {
         fmt::print(stderr, "{}\n", error.what());
         return exit_bad_input;
     } catch (const std::exception& error) {
-        fmt::print(stderr, "{}\n", error.what());
+        fmt::print(stderr, "{}\n", cause_of(error));
         return exit_failure;
     }
 }

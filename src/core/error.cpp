@@ -46,6 +46,11 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
     return "; choose from " + join(known, ", ");
 }
 
+std::string cause_of(const std::exception& error) {
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
+    return *error.what() == '\0' ? "unknown error" : error.what();
+}
+
 std::string system_reason() { return std::generic_category().message(errno); }
 
 }  // namespace ballast

@@ -49,6 +49,9 @@ inline void ensure(bool holds, const char* invariant) {
 // The end of an "unknown name" message: `; did you mean "x"?`, or the choices when none is close.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known);
 
+// For the user; never empty.
+std::string cause_of(const std::exception& error);
+
 // What errno says now.
 std::string system_reason();
 

@@ -13,7 +13,7 @@
 
 namespace ballast {
 
-std::string read_bytes(const std::string& path, std::size_t limit) {
+std::string read_bytes(const std::string& path, std::size_t limit) try {
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
     if (!file) throw InputError("{}: cannot open: {}", path, system_reason());
     const auto refuse_past_limit = [&](std::size_t size) {
@@ -35,6 +35,8 @@ std::string read_bytes(const std::string& path, std::size_t limit) {
     if (status == Z_ERRNO) throw InputError("{}: cannot read: {}", path, system_reason());
     if (status != Z_OK) throw InputError("{}: the gzip data is damaged or cut short", path);
     return bytes;
+} catch (const std::bad_alloc&) {
+    throw InputError("{}: too large for the memory that this process may use", path);
 }
 
 std::string read_text(const std::string& path, std::size_t limit) {

@@ -42,7 +42,7 @@ std::string LiveGroup::run(int ranks, const std::function<void(Transport&)>& bod
     } catch (const PeerFailed&) {
         failure.clear();  // the rank that failed reports why
     } catch (const std::exception& error) {
-        failure = *error.what() == '\0' ? "unknown error" : error.what();
+        failure = cause_of(error);
         for (int peer = 0; peer < active_; ++peer)
             if (peer != rank_) post(peer, abort_tag, {});
     }

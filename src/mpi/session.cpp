@@ -80,7 +80,7 @@ void Session::agree(const std::function<void()>& step) {
         step();
     } catch (const std::exception& error) {
         failed = true;
-        cause = rank_ == 0 ? error.what() : fmt::format("{} (on rank {})", error.what(), rank_);
+        cause = rank_ == 0 ? cause_of(error) : fmt::format("{} (on rank {})", cause_of(error), rank_);
         bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
     }
     if (world_) {

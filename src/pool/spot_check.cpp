@@ -45,7 +45,7 @@ void run_naming_failure(CellRunner& runner, const Sweep& sweep, std::uint64_t ce
         runner.run(cell, row);
     } catch (const std::exception& error) {
         throw Failure("{}: the run at {} failed: {}", sweep.experiment().file,
-                      sweep.experiment().describe_cell(cell), error.what());
+                      sweep.experiment().describe_cell(cell), cause_of(error));
     }
 }
 

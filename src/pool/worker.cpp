@@ -94,7 +94,7 @@ void Worker::compute(const std::shared_ptr<Shared>& shared) {
                 runner->run(cells.first + i, {job->rows.get() + i * job->width, job->width});
             } catch (const std::exception& error) {
                 const std::lock_guard lock(shared->mutex);
-                job->failures.push_back({cells.first + i, error.what()});
+                job->failures.push_back({cells.first + i, cause_of(error)});
             }
             job->finished.store(i + 1, std::memory_order_release);
         }
