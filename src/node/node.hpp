@@ -52,10 +52,8 @@ public:
         __builtin_prefetch(&random_);
     }
     // Some time after prefetch(): what the node points to.
-    void prefetch_more() const {
-        __builtin_prefetch(balancer_.get());
-        __builtin_prefetch(running_);
-    }
+    void prefetch_balancer() const { __builtin_prefetch(balancer_.get()); }
+    void prefetch_running_task() const { __builtin_prefetch(running_); }
 
     NodeId id() const override { return id_; }
     const Cluster& cluster() const override;

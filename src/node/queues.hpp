@@ -92,6 +92,8 @@ public:
         // The last entry nearly always belongs near the bottom, so sink the hole first.
         std::size_t hole = root;
         for (std::size_t child = first_child(hole); child < end; child = first_child(hole)) {
+            if (child > cached_entries && first_child(child + 3) < end)
+                for (std::size_t i = 0; i < 4; ++i) __builtin_prefetch(entries + first_child(child + i));
             const std::size_t left = child + (entries[child + 1] < entries[child] ? 1 : 0);
             const std::size_t right = child + 2 + (entries[child + 3] < entries[child + 2] ? 1 : 0);
             const std::size_t least = left + (right - left) * (entries[right] < entries[left] ? 1 : 0);
@@ -108,6 +110,9 @@ private:
 
     // The root stands fourth, so that each entry's children share one cache line.
     static constexpr std::size_t root = 3;
+    // The first entries stay in the cache; further down, each level is fetched while the one above is
+    // compared.
+    static constexpr std::size_t cached_entries = 1024;
     static std::size_t first_child(std::size_t entry) { return 4 * (entry - 2); }
     static std::size_t parent(std::size_t entry) { return entry / 4 + 2; }
 

@@ -35,7 +35,8 @@ private:
         const double host_time = next_time();
         if (message_time < std::min(end_time, host_time)) {
             now = message_time;
-            node(in_flight_.peek(4).to).prefetch_more();
+            node(in_flight_.peek(12).to).prefetch();
+            node(in_flight_.peek(4).to).prefetch_balancer();
             deliver(in_flight_.pop());
         } else if (end_time < host_time) {
             now = end_time;
@@ -44,7 +45,10 @@ private:
             break_stall(waiting());
         } else {
             now = host_time;
-            if (ends_.size() > 0) next_to_end().prefetch_more();
+            if (ends_.size() > 0) {
+                next_to_end().prefetch_balancer();
+                next_to_end().prefetch_running_task();
+            }
             step();
         }
     }
