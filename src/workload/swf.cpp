@@ -10,22 +10,38 @@ namespace {
 class SwfRow {
 public:
     // The standard counts fields from 1.
-    enum Field { job = 1, submit = 2, runtime = 4, processors = 5, requested_processors = 8, status = 11 };
+    enum Field : std::size_t {
+        job = 1,
+        submit = 2,
+        runtime = 4,
+        processors = 5,
+        requested_processors = 8,
+        status = 11
+    };
     static constexpr std::size_t standard_size = 18;
 
     // Fields past the standard's are sites' own extensions, and are not looked at.
-    explicit SwfRow(std::string_view line) {
-        const auto is_gap = [](char c) { return c == ' ' || c == '\t'; };
-        for (auto start = line.begin(); start != line.end() && size_ < standard_size;) {
-            auto end = start;
-            while (end != line.end() && !is_gap(*end)) ++end;
-            fields_[size_++] = {start, end};
-            for (start = end; start != line.end() && is_gap(*start);) ++start;
+    explicit SwfRow(std::string_view line) : line_(line) {
+        // Fields differ in length, so a branch at each of their ends would often be guessed wrong.
+        std::size_t count = 0;
+        bool was_gap = true;
+        for (std::size_t i = 0; i < line.size() && count < 2 * standard_size; ++i) {
+            const bool is_gap = static_cast<unsigned char>(line[i]) <= ' ';
+            edges_[count] = static_cast<std::uint32_t>(i);
+            count += is_gap != was_gap ? 1 : 0;
+            was_gap = is_gap;
         }
+        edges_[count] = static_cast<std::uint32_t>(line.size());
+        size_ = (count + 1) / 2;
     }
 
     std::size_t size() const { return size_; }
-    std::string_view operator[](Field field) const { return fields_[field - 1]; }
+    // Empty past the row's end.
+    std::string_view operator[](Field field) const {
+        if (field > size_) return {};
+        const std::uint32_t start = edges_[2 * field - 2];
+        return line_.substr(start, edges_[2 * field - 1] - start);
+    }
 
     double number(Field field, std::string_view meaning, const TraceLines& lines) const {
         const std::string_view text = (*this)[field];
@@ -36,7 +52,8 @@ public:
     }
 
 private:
-    std::array<std::string_view, standard_size> fields_;
+    std::string_view line_;
+    std::array<std::uint32_t, 2 * standard_size + 1> edges_;  // where each field starts, and where it ends
     std::size_t size_ = 0;
 };
 
