@@ -85,8 +85,8 @@ def _paired_moments(
             index: Index = (*block[:along], *block[along + 1 : -1], pair)
             with np.errstate(invalid="ignore"):
                 difference = values[first] - values[second]
-            differences.add(index, difference)
             sums[index] += values[second].sum(axis=-1, where=~np.isnan(difference))
+            differences.add(index, difference)
     return differences, sums / np.maximum(differences.count, 1)
 
 

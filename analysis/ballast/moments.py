@@ -37,11 +37,11 @@ class Moments:
     @classmethod
     def of(cls, values: Floats) -> "Moments":
         moments = cls(values.shape[:-1])
-        moments.add((), values)
+        moments.add((), np.array(values, dtype=float))
         return moments
 
     def add(self, index: Index, values: Floats) -> None:
-        """Adds the last dimension of `values` to the samples at `index`."""
+        """Adds the last dimension of `values` to the samples at `index`, and overwrites `values`."""
         with np.errstate(invalid="ignore", over="ignore"):
             self._add(index, values)
 
@@ -52,7 +52,7 @@ class Moments:
         count = values.shape[-1] - (missing.sum(axis=-1) if gaps else np.int64(0))
         origin = np.take_along_axis(values, missing.argmin(axis=-1)[..., None], axis=-1)
         origin = np.where(np.isfinite(origin), origin, 0)
-        deviations = values - origin
+        deviations = np.subtract(values, origin, out=values)
         if gaps:
             deviations[missing] = 0
         offset = deviations.sum(axis=-1) / np.maximum(count, 1)

@@ -82,7 +82,7 @@ def test_a_large_mean_does_not_swamp_the_spread():
     noise[0, :500] = np.nan
     sample = moments.Moments([3])
     for part in np.split(1e12 + noise, 9, axis=1):
-        sample.add((slice(None),), part)
+        sample.add((slice(None),), part.copy())
     np.testing.assert_allclose(sample.deviation, np.nanstd(noise, axis=1, ddof=1), rtol=1e-5)
 
 
