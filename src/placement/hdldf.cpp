@@ -26,11 +26,13 @@ void Hdldf::operator()(const Problem& problem, Placement& placement) {
     }
 }
 
-inline void Hdldf::assign(const Problem& problem, Index process, Index node, Placement& placement) {
+// Returns what the node has now received, which saves reading it back on the critical path.
+inline double Hdldf::assign(const Problem& problem, Index process, Index node, Placement& placement) {
     const double tau = problem.tau[node];
-    placement.backup[process] = node;
-    received_[node] += problem.processes.increments()[process] * tau;
+    const double received = received_[node] += problem.processes.increments()[process] * tau;
     stage_.loads[node] += problem.processes.backup[process] * tau;
+    placement.backup[process] = node;
+    return received;
 }
 
 std::size_t Hdldf::deal_to_fresh_by_rank(const Problem& problem, Index source, Placement& placement) {
@@ -41,9 +43,8 @@ std::size_t Hdldf::deal_to_fresh_by_rank(const Problem& problem, Index source, P
     const std::span<const Index> order = idlest_.order();
     const std::size_t count = std::min<std::size_t>(members.size(), problem.nodes() - 1);
     for (std::size_t dealt = 0; dealt < count; ++dealt) {
-        assign(problem, members[dealt], order[dealt], placement);
         // Without an increment the node stays fresh, with a new load that spoils the ranking.
-        if (received_[order[dealt]] == 0) return dealt + 1;
+        if (assign(problem, members[dealt], order[dealt], placement) == 0) return dealt + 1;
     }
     return count;
 }
@@ -55,8 +56,7 @@ std::size_t Hdldf::deal_to_fresh_by_tournament(const Problem& problem, Index sou
     Index fresh_left = problem.nodes() - 1;
     for (std::size_t dealt = 0;;) {
         if (node == source) node = fresh.change(source, Tournament::absent);
-        assign(problem, members[dealt], node, placement);
-        const bool stays_fresh = received_[node] == 0;
+        const bool stays_fresh = assign(problem, members[dealt], node, placement) == 0;
         if (++dealt == members.size() || (!stays_fresh && --fresh_left == 0)) return dealt;
         node = fresh.change(node, stays_fresh ? load_key(stage_.loads[node]) : Tournament::absent);
     }
@@ -70,8 +70,7 @@ void Hdldf::deal_the_rest(const Problem& problem, Index source, std::span<const 
     Index node = least_received_.winner();
     for (const Index process : rest) {
         if (least_received_.is_drawn()) node = least_loaded_of_drawn(node, source);
-        assign(problem, process, node, placement);
-        node = least_received_.change(node, load_key(received_[node]));
+        node = least_received_.change(node, load_key(assign(problem, process, node, placement)));
     }
 }
 

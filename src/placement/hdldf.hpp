@@ -13,7 +13,7 @@ public:
     void operator()(const Problem& problem, Placement& placement);
 
 private:
-    void assign(const Problem& problem, Index process, Index node, Placement& placement);
+    double assign(const Problem& problem, Index process, Index node, Placement& placement);
     // Both return how many of the source's backups they have dealt.
     std::size_t deal_to_fresh_by_rank(const Problem& problem, Index source, Placement& placement);
     std::size_t deal_to_fresh_by_tournament(const Problem& problem, Index source, Placement& placement);

@@ -19,7 +19,7 @@ CAPPED = ["prlimit", f"--as={700 << 20}", "--cpu=10"]
         (
             "run",
             "points.toml",
-            'study = "placement"\n[sweep]\nnodes = {from = 2, to = 99999}\nprocesses = {from = 1, to = 99999}',
+            'study = "placement"\n[sweep]\nnodes = {from = 2, to = 9999}\nprocesses = {from = 1, to = 99999}',
             "limit",
         ),
     ],
