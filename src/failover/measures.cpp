@@ -31,12 +31,12 @@ std::vector<Metric> drill_metrics() {
     metrics.insert(
         metrics.end(),
         {
-            {"failover_time", "s", "from a node's death until the last of its processes is taken over; mean"},
-            {"lost_work", "s", "work that a failure wastes, as time on a node with tau = 1; mean"},
-            {"processes_lost", "1", "processes that lost both copies; mean over the trials"},
-            {"peak_load_end", "load", "highest node load after a trial's last failure, new backups included"},
-            {"load_error", "1", "greatest relative difference between a node's measured and predicted load"},
-            {"false_alarms", "1", "trials run again because a slow node was taken for dead"},
+            {"failover_time", "s", "From a node's death until the last of its processes is taken over; mean"},
+            {"lost_work", "s", "Work that a failure wastes, as time on a node with tau = 1; mean"},
+            {"processes_lost", "1", "Processes that lost both copies; mean over the trials"},
+            {"peak_load_end", "load", "Highest node load after a trial's last failure, new backups included"},
+            {"load_error", "1", "Greatest relative difference between a node's measured and predicted load"},
+            {"false_alarms", "1", "Trials run again because a slow node was taken for dead"},
         });
     return metrics;
 }

@@ -1,9 +1,9 @@
 #include "placement/algorithm.hpp"
 
 #include "core/registry.hpp"
-#include "placement/hdalf.hpp"
-#include "placement/hdldf.hpp"
-#include "placement/search.hpp"
+#include "placement/greedy/hdalf.hpp"
+#include "placement/greedy/hdldf.hpp"
+#include "placement/search/search.hpp"
 
 namespace ballast::placement {
 namespace {
@@ -18,8 +18,8 @@ Placer without_settings(const Settings& /*settings*/) {
 std::vector<Algorithm>& algorithms() {
     static std::vector<Algorithm> all{
         {"two_stage", "HDALF as if all nodes were equally fast", {}, without_settings<TwoStage>, true},
-        {"hdalf", "actual load first: balances the loads before a failure", {}, without_settings<Hdalf>},
-        {"hdldf", "load difference first: balances what a failure adds", {}, without_settings<Hdldf>},
+        {"hdalf", "Actual load first: balances the loads before a failure", {}, without_settings<Hdalf>},
+        {"hdldf", "Load difference first: balances what a failure adds", {}, without_settings<Hdldf>},
         search_algorithm(),
     };
     return all;
@@ -34,10 +34,10 @@ Table algorithm_table() {
 std::vector<Parameter> method_parameters() {
     std::vector<Parameter> parameters{
         Parameter::choice("algorithm", Role::method, "hdldf", names_of(algorithms()),
-                          "how primaries and backups are placed"),
-        Parameter::real("capacity", Role::method, 100, 1e-9, 1e15, "load", "the most that a node can carry"),
-        Parameter::real("weight_before", Role::method, 1, 0, 1e6, "1", "weight of alpha_before in beta"),
-        Parameter::real("weight_after", Role::method, 1, 0, 1e6, "1", "weight of alpha_after_worst in beta"),
+                          "How primaries and backups are placed"),
+        Parameter::real("capacity", Role::method, 100, 1e-9, 1e15, "load", "The most that a node can carry"),
+        Parameter::real("weight_before", Role::method, 1, 0, 1e6, "1", "Weight of alpha_before in beta"),
+        Parameter::real("weight_after", Role::method, 1, 0, 1e6, "1", "Weight of alpha_after_worst in beta"),
     };
     for (const Algorithm& algorithm : algorithms()) add_parameters(parameters, algorithm.parameters);
     return parameters;

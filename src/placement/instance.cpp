@@ -38,23 +38,24 @@ void note_if_overruled(const Settings& settings, const Parameter& parameter, std
 }  // namespace
 
 Parameter nodes_parameter() {
-    return Parameter::integer("nodes", Role::instance, 25, 2, max_nodes, "1", "how many nodes are drawn");
+    return Parameter::integer("nodes", Role::instance, 25, 2, max_nodes, "1", "How many nodes are drawn");
 }
 
 Parameter backup_fraction_parameter() {
     return Parameter::real("backup_fraction", Role::method, 0.075, 0, 1, "1",
-                           "backup load over primary load, where the processes' file gives none");
+                           "Backup load over primary load, where the processes' file gives none");
 }
 
 std::vector<Parameter> instance_parameters() {
     constexpr Role role = Role::instance;
     return {
-        Parameter::integer("processes", role, 100, 1, max_processes, "1", "how many processes are drawn"),
-        Parameter::real("speed_spread", role, 0.5, 0, 0.999, "1", "tau is uniform within this distance of 1"),
-        Parameter::real("load_min", role, 0.5, 0, max_load, "load", "least primary load drawn"),
-        Parameter::real("load_max", role, 9, 0, max_load, "load", "greatest primary load drawn"),
-        Parameter::real("backup_min", role, 0.05, 0, 1, "1", "least backup load drawn, over its primary's"),
-        Parameter::real("backup_max", role, 0.1, 0, 1, "1", "greatest backup load drawn, over its primary's"),
+        Parameter::integer("processes", role, 100, 1, max_processes, "1", "How many processes are drawn"),
+        Parameter::real("speed_spread", role, 0.5, 0, 0.999, "1",
+                        "Each tau is uniform from 1 - this to 1 + this"),
+        Parameter::real("load_min", role, 0.5, 0, max_load, "load", "Least primary load drawn"),
+        Parameter::real("load_max", role, 9, 0, max_load, "load", "Greatest primary load drawn"),
+        Parameter::real("backup_min", role, 0.05, 0, 1, "1", "Least backup load drawn, over its primary's"),
+        Parameter::real("backup_max", role, 0.1, 0, 1, "1", "Greatest backup load drawn, over its primary's"),
         Parameter::path("processes_file", "",
                         "CSV file of name,primary_load,backup_load, instead of drawing"),
         Parameter::path("nodes_file", "", "CSV file of name,tau, instead of drawing"),

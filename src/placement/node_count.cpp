@@ -7,9 +7,9 @@ namespace ballast::placement {
 std::vector<Parameter> count_parameters() {
     return {
         Parameter::choice("count_method", Role::method, "bisect", {"bisect", "scan"},
-                          "bisect as FMNP does, or scan upwards for the first feasible count"),
+                          "Bisect as FMNP does, or scan upwards for the first feasible count"),
         Parameter::choice("pool_order", Role::method, "given", {"given", "fastest"},
-                          "take nodes from the pool as drawn or listed, or the fastest first"),
+                          "Take nodes from the pool as drawn or listed, or the fastest first"),
     };
 }
 

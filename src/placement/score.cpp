@@ -9,11 +9,11 @@ namespace ballast::placement {
 
 std::vector<Metric> score_metrics() {
     return {
-        {"alpha_before", "load", "highest minus lowest node load before a failure"},
-        {"alpha_after_worst", "load", "highest minus lowest load of the survivors, after the worst failure"},
-        {"alpha_after_mean", "load", "highest minus lowest load of the survivors, averaged over failures"},
-        {"beta", "load", "weighted sum of alpha_before and alpha_after_worst"},
-        {"peak_load", "load", "highest node load after any one failure"},
+        {"alpha_before", "load", "Highest minus lowest node load before a failure"},
+        {"alpha_after_worst", "load", "Highest minus lowest load of the survivors, after the worst failure"},
+        {"alpha_after_mean", "load", "Highest minus lowest load of the survivors, averaged over failures"},
+        {"beta", "load", "Weighted sum of alpha_before and alpha_after_worst"},
+        {"peak_load", "load", "Highest node load after any one failure"},
         {"feasible", "1", "1 if no failure takes a node over its capacity"},
     };
 }

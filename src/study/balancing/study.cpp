@@ -47,7 +47,7 @@ Table balancer_table() {
 Study balancing_study() {
     return {
         .name = "balancing",
-        .help = "Dynamic load balancers, in a simulator or on live ranks",
+        .help = "Runs dynamic load balancers, in a simulator or on live ranks",
         .parameters = balancing::parameters(),
         .metrics = balancing::metrics(),
         .prepare = balancing::prepare,

@@ -39,7 +39,7 @@ private:
 Study failover_study() {
     Study study = placement::placement_study();
     study.name = "failover";
-    study.help = "runs a placement, fails its nodes, and measures the loads and the recovery";
+    study.help = "Runs a placement, fails its nodes, and measures the loads and the recovery";
     add_parameters(study.parameters, drill_parameters());
     study.metrics = drill_metrics();
     study.prepare = [](const Settings& settings) { return FailoverRunner(settings); };

@@ -79,7 +79,7 @@ private:
 
 Study placement_study() {
     Study study{.name = "placement",
-                .help = "places primaries and backups, and measures the balance before and after a failure",
+                .help = "Places primaries and backups, and measures the balance before and after a failure",
                 .parameters = {nodes_parameter()},
                 .metrics = score_metrics(),
                 .prepare = [](const Settings& settings) { return PlacementRunner(settings); },
@@ -93,12 +93,12 @@ Study placement_study() {
 Study min_nodes_study() {
     Study study{
         .name = "min_nodes",
-        .help = "counts the nodes that a placement algorithm needs to survive any one failure",
+        .help = "Counts the nodes that a placement algorithm needs to survive any one failure",
         .parameters = instance_parameters(),
         .metrics = {{"min_nodes", "1",
-                     "nodes needed, judged by their true speeds; NaN if no count is feasible"},
-                    {"min_nodes_claimed", "1", "nodes needed by the algorithm's own verdict"},
-                    {"lower_bound", "1", "no placement is feasible on fewer of the pool's first nodes"},
+                     "Nodes needed, judged by their true speeds; NaN if no count is feasible"},
+                    {"min_nodes_claimed", "1", "Nodes needed by the algorithm's own verdict"},
+                    {"lower_bound", "1", "No placement is feasible on fewer of the pool's first nodes"},
                     {"feasible", "1", "1 if a feasible count was found"}},
         .prepare = [](const Settings& settings) { return MinNodesRunner(settings); },
         .notes = instance_notes,

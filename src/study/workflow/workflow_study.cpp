@@ -116,7 +116,7 @@ Table scheduler_table() {
 }  // namespace
 
 Study workflow_study() {
-    Study study{"workflow", "Schedule a data-intensive workflow over sites, for time and cost",
+    Study study{"workflow", "Schedules a data-intensive workflow over sites, for time and cost",
                 study_parameters(), study_metrics()};
     study.prepare = [](const Settings& settings) { return Runner(WorkflowRunner(settings)); };
     study.live_ranks = [](const Settings& settings) {

@@ -1,4 +1,4 @@
-#include "placement/hdalf.hpp"
+#include "placement/greedy/hdalf.hpp"
 
 namespace ballast::placement {
 

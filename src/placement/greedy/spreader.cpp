@@ -1,4 +1,4 @@
-#include "placement/spreader.hpp"
+#include "placement/greedy/spreader.hpp"
 
 namespace ballast::placement {
 

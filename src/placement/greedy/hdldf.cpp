@@ -1,4 +1,4 @@
-#include "placement/hdldf.hpp"
+#include "placement/greedy/hdldf.hpp"
 
 #include <limits>
 

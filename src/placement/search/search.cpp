@@ -1,11 +1,11 @@
-#include "placement/search.hpp"
+#include "placement/search/search.hpp"
 
 #include <algorithm>
 
 #include "placement/bounds.hpp"
-#include "placement/hdalf.hpp"
-#include "placement/hdldf.hpp"
-#include "placement/moves.hpp"
+#include "placement/greedy/hdalf.hpp"
+#include "placement/greedy/hdldf.hpp"
+#include "placement/search/moves.hpp"
 
 namespace ballast::placement {
 namespace {
@@ -180,7 +180,7 @@ Placer make_search(const Settings& settings) {
 Algorithm search_algorithm() {
     return {
         "search",
-        "anneals moves and swaps for the least beta that is feasible",
+        "Anneals moves and swaps for the least beta that is feasible",
         {Parameter::integer("search_steps", Role::method, 0, 0, 1'000'000'000'000, "1",
                             "search: moves tried; 0 takes 750 a process, from 300,000 to 2 million in all")},
         make_search};

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "placement/greedy/tournament.hpp"
 #include "placement/pair_table.hpp"
 #include "placement/scan.hpp"
-#include "placement/tournament.hpp"
 
 namespace ballast::placement {
 

@@ -1,4 +1,4 @@
-#include "placement/moves.hpp"
+#include "placement/search/moves.hpp"
 
 namespace ballast::placement {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "placement/soft_cost.hpp"
+#include "placement/search/soft_cost.hpp"
 
 namespace ballast::placement {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "placement/primaries.hpp"
-#include "placement/spreader.hpp"
+#include "placement/greedy/primaries.hpp"
+#include "placement/greedy/spreader.hpp"
 
 namespace ballast::placement {
 

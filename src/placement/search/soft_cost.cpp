@@ -1,4 +1,4 @@
-#include "placement/soft_cost.hpp"
+#include "placement/search/soft_cost.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "placement/greedy/tournament.hpp"
 #include "placement/problem.hpp"
-#include "placement/tournament.hpp"
 
 namespace ballast::placement {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "placement/primaries.hpp"
+#include "placement/greedy/primaries.hpp"
 
 namespace ballast::placement {
 

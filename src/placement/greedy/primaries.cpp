@@ -1,4 +1,4 @@
-#include "placement/primaries.hpp"
+#include "placement/greedy/primaries.hpp"
 
 namespace ballast::placement {
 
