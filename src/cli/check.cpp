@@ -12,15 +12,16 @@ namespace {
 struct Cost {
     double core_seconds = 0;
     double wall_seconds = 0;
+    bool at_least = false;
 };
 
 Cost pool_cost(const SharedSweep& sweep, std::uint64_t runs, int ranks) {
     const Pilot pilot = run_pilot(sweep);
     const double core_seconds = pilot.seconds_per_run * runs;
-    fmt::print("  pool:  {} runs of {}{} each, from a pilot of {}\n", with_commas(runs),
+    fmt::print("  pool:  {} of {}{} each, from a pilot of {}\n", counted(runs, "run"),
                pilot.cut_short ? "over " : "", human_duration(pilot.seconds_per_run),
                with_commas(pilot.runs));
-    return {core_seconds, std::max(core_seconds / std::max(ranks, 1), pilot.slowest_run)};
+    return {core_seconds, std::max(core_seconds / std::max(ranks, 1), pilot.slowest_run), pilot.cut_short};
 }
 
 Cost live_cost(const SharedSweep& sweep, const Demand& demand, int groups) {
@@ -42,7 +43,7 @@ void print_estimate(const SharedSweep& sweep, int ranks_asked) {
                counted(experiment.repetitions, "repetition"), counted(experiment.cells(), "run"));
     const Cost pool = demand.pool_runs > 0 ? pool_cost(sweep, demand.pool_runs, roles.pool_size) : Cost{};
     const Cost live = demand.live_runs > 0 ? live_cost(sweep, demand, roles.groups) : Cost{};
-    fmt::print("  time:  {:.3g} core-hours; wall time {} on {}\n",
+    fmt::print("  time:  {}{:.3g} core-hours; wall time {} on {}\n", pool.at_least ? "at least " : "",
                (pool.core_seconds + live.core_seconds) / 3600,
                human_duration(std::max(pool.wall_seconds, live.wall_seconds)), counted(ranks, "rank"));
     fmt::print("  disk:  {}\n", human_bytes(Header{experiment, sweep->columns()}.file_bytes()));

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
@@ -34,6 +37,12 @@ void describe_command(CLI::App& app, const Command& command, Arguments& argument
     }
 }
 
+// A result that was opened in place of a closed stream would have messages written into it.
+void open_closed_streams() {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream)
+        if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+}
+
 bool is_collective(std::string_view command) { return mpi::is_launched() || command == "run"; }
 
 int parse_and_run(int argc, char** argv) {
@@ -60,6 +69,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
+    open_closed_streams();
     try {
         const int status = parse_and_run(argc, argv);
         if (std::fflush(stdout) != 0) throw Failure("cannot write the output: {}", system_reason());

@@ -83,10 +83,11 @@ std::vector<SharedSweep> load_sweeps(const Arguments& arguments, bool print_note
     return sweeps;
 }
 
-std::vector<std::string> output_paths(const Arguments& arguments, const std::string& suffix) {
+std::vector<std::string> output_paths(const Arguments& arguments, const std::string& suffix,
+                                      const std::string& option) {
     namespace fs = std::filesystem;
     const std::vector<std::string> files = arguments.all("EXPERIMENT");
-    const fs::path given = arguments.text("--output", files.size() == 1 ? "" : "results");
+    const fs::path given = arguments.text(option, files.size() == 1 ? "" : "results");
     std::error_code unreadable;
     if (files.size() == 1 && given.has_filename() && !fs::is_directory(given, unreadable)) return {given};
     if (fs::is_regular_file(given, unreadable))

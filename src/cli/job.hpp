@@ -21,7 +21,8 @@ Option ranks_option();
 std::vector<SharedSweep> load_sweeps(const Arguments& arguments, bool print_notes);
 
 // One for each experiment. `suffix` goes into the names that the user did not choose.
-std::vector<std::string> output_paths(const Arguments& arguments, const std::string& suffix = "");
+std::vector<std::string> output_paths(const Arguments& arguments, const std::string& suffix = "",
+                                      const std::string& option = "--output");
 
 // Throws InputError, with the command that would work, if there are too few.
 void require_ranks(const Demand& demand, int ranks, const Arguments& arguments);

@@ -88,8 +88,9 @@ int run_on_this_rank(const Arguments& arguments, Shard shard, const std::vector<
             throw InputError("-n starts mpirun itself; leave it out under mpirun or srun");
         sweeps = load_sweeps(arguments, true);
         require_ranks(Demand(sweeps), session.size(), arguments);
+        const auto origins = arguments.has("--from") ? output_paths(arguments, "", "--from") : paths;
         for (std::size_t i = 0; i < sweeps.size(); ++i)
-            sweeps[i] = outputs.emplace_back(sweeps[i], paths[i], shard).sweep();
+            sweeps[i] = outputs.emplace_back(sweeps[i], paths[i], shard, origins[i]).sweep();
     });
     share_sweeps(session, sweeps);
 
@@ -136,6 +137,7 @@ Command run_command() {
              ranks_option(),
              set_option(),
              {"--shard", "I/N", "Run only part I of N, for merge to join"},
+             {"--from", "OUT", "Start a new result with the runs that this one holds, if it exists"},
              {"--time-limit", "T", "Save and exit 75 within this time: seconds, or 15m, 2h, HH:MM:SS"}},
             run_experiments};
 }

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/parts.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -8,7 +9,8 @@ namespace ballast {
 namespace {
 
 int print_status(const Arguments& arguments) {
-    const ResultFile file(arguments.text("RESULT"));
+    const std::string path = arguments.text("RESULT");
+    const ResultFile file = open_with_parts(path);
     const auto [done, total] = progress_of(file);
     const Header& header = file.header();
     if (arguments.has("--json")) {
@@ -20,8 +22,8 @@ int print_status(const Arguments& arguments) {
         fmt::print("{}\n", status.text());
         return exit_complete;
     }
-    fmt::print("{}: {} of {} runs ({}), study {}{}\n", header.experiment.file, with_commas(done),
-               with_commas(total), done == total ? "complete" : fmt::format("{}%", 100 * done / total),
+    fmt::print("{}: {} of {} runs ({}), study {}{}\n", path, with_commas(done), with_commas(total),
+               done == total ? "complete" : fmt::format("{}%", 100 * done / total),
                printable(header.experiment.study),
                header.shard.count > 1 ? ", shard " + header.shard.text() : "");
     if (header.experiment.precision && done < total)

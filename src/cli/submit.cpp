@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/job.hpp"
+#include "cli/parts.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/machine.hpp"
@@ -69,6 +70,7 @@ int submit_job(const Arguments& arguments) {
     std::vector<slurm::Snapshot> snapshots;
     for (std::size_t i = 0; i < sweeps.size(); ++i) {
         refuse_foreign_result(*sweeps[i], outputs[i]);
+        for (const std::string& part : array_parts(outputs[i])) refuse_foreign_result(*sweeps[i], part);
         job.experiments.push_back(snapshots.emplace_back(sweeps[i]->experiment(), folder).path());
         job.results.push_back(fs::absolute(outputs[i]));
     }
@@ -79,6 +81,9 @@ int submit_job(const Arguments& arguments) {
                        slurm::merge_script(job, profile));
         return exit_complete;
     }
+    // An earlier array whose merge never ran has left its work in the shards.
+    for (const std::string& result : outputs)
+        if (const auto parts = array_parts(result); !parts.empty()) absorb_parts(parts, result);
     for (const slurm::Snapshot& snapshot : snapshots) snapshot.write();
     const std::string id = sbatch(folder + "/run.sbatch", slurm::run_script(job, profile));
     fmt::print("Submitted job {}\n", id);

@@ -1,6 +1,7 @@
 #include "store/summary.hpp"
 
 #include "cli/commands.hpp"
+#include "cli/parts.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "store/plan.hpp"
@@ -9,9 +10,10 @@ namespace ballast {
 namespace {
 
 int print_summary(const Arguments& arguments) {
-    const ResultFile file(arguments.text("RESULT"));
+    const std::string path = arguments.text("RESULT");
+    const ResultFile file = open_with_parts(path);
     if (const auto [done, total] = progress_of(file); done < total)
-        fmt::print(stderr, "{}: only {} of {} runs are stored\n", file.experiment().file, with_commas(done),
+        fmt::print(stderr, "{}: only {} of {} runs are stored\n", path, with_commas(done),
                    with_commas(total));
     if (arguments.has("--csv"))
         print_summary_csv(file);

@@ -26,8 +26,7 @@ std::uint64_t runs_stored(const std::vector<std::string>& paths) {
 
 // A job that was cancelled or preempted is Slurm's to deal with; requeueing would bring it back.
 bool job_is_running(const std::string& job) {
-    return !slurm::termination_requested() &&
-           slurm::output_of({"squeue", "--noheader", "--format=%T", "--jobs=" + job}) == "RUNNING";
+    return slurm::output_of({"squeue", "--noheader", "--format=%T", "--jobs=" + job}) == "RUNNING";
 }
 
 int supervise_attempt(const Arguments& arguments) {

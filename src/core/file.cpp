@@ -39,14 +39,16 @@ std::string read_bytes(const std::string& path, std::size_t limit) try {
     throw InputError("{}: too large for the memory that this process may use", path);
 }
 
+bool is_utf8(std::string_view text) {
+    return simdjson::validate_utf8(text) && text.find('\0') == std::string_view::npos;
+}
+
 std::string read_text(const std::string& path, std::size_t limit) {
     std::string text = read_bytes(path, limit);
-    const auto is_text = [](std::string_view part) {
-        return simdjson::validate_utf8(part) && part.find('\0') == std::string_view::npos;
-    };
-    if (!is_text(text)) {
+
+    if (!is_utf8(text)) {
         const auto lines = split(text, '\n');
-        const auto line = std::find_if_not(lines.begin(), lines.end(), is_text) - lines.begin() + 1;
+        const auto line = std::find_if_not(lines.begin(), lines.end(), is_utf8) - lines.begin() + 1;
         throw InputError("{}:{}: not UTF-8 text; save the file with the UTF-8 encoding", path, line);
     }
     if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);

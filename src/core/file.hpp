@@ -19,4 +19,6 @@ void write_file(const std::string& path, std::string_view content);
 // The line, counted from 1, that holds the byte at `offset`.
 std::size_t line_at(std::string_view text, std::size_t offset);
 
+bool is_utf8(std::string_view text);
+
 }  // namespace ballast

@@ -93,7 +93,14 @@ InputFile locate_input(const Experiment& experiment, const std::string& paramete
             "{}: \"{}\" names {}, which is not a file; paths are relative to the experiment file", place,
             parameter, printable(candidates.front().string()));
     InputFile input{fs::canonical(*found)};
+    if (!is_utf8(input.path))
+        throw InputError("{}: the path {} is not UTF-8, so a result cannot record it; rename it", place,
+                         input.path);
     input.sha256 = sha256_of_file(input.path);
+    if (fs::is_regular_file(candidates.back(), unreadable) && place.starts_with("--set") &&
+        sha256_of_file(fs::canonical(candidates.back())) != input.sha256)
+        throw InputError("{}: {} could be {} or {}; give its absolute path", place, printable(written),
+                         input.path, fs::canonical(candidates.back()).string());
     if (!expected.sha256.empty() && expected.sha256 != input.sha256)
         throw InputError("{}: the input file {} has changed since its hash was recorded", experiment.file,
                          input.path);

@@ -70,6 +70,8 @@ std::vector<std::string> mpirun_command(int ranks, const std::vector<std::string
     const std::string launcher = std::filesystem::exists(BALLAST_MPIRUN) ? BALLAST_MPIRUN : "mpirun";
     std::vector<std::string> command{launcher, "-n", std::to_string(ranks), "--oversubscribe"};
     command.insert(command.end(), {"--bind-to", "none", "--stdin", "none"});
+    // Otherwise it waits two seconds after any status but 0.
+    command.insert(command.end(), {"--mca", "odls_base_sigkill_timeout", "0"});
     // Keeps Open MPI 4 from adding a banner to an error. Version 5 refuses --quiet, and ignores this.
     command.insert(command.end(), {"--mca", "orte_execute_quiet", "1", own_executable()});
     command.insert(command.end(), arguments.begin(), arguments.end());

@@ -17,7 +17,7 @@ Provenance this_build() {
     return {build::version, build::commit, build::compiler, mpi::library_version(), slurm::job_id()};
 }
 
-Output::Output(SharedSweep sweep, const std::string& path, Shard shard)
+Output::Output(SharedSweep sweep, const std::string& path, Shard shard, const std::string& origin)
     : path_(prepare_output_path(path)),
       lock_(path_, slurm::job_id()),
       sweep_(std::move(sweep)),
@@ -25,14 +25,16 @@ Output::Output(SharedSweep sweep, const std::string& path, Shard shard)
       taken_up_to_(sweep_->experiment().points()) {
     Header header{sweep_->experiment(), sweep_->columns(), shard, this_build()};
     if (std::filesystem::exists(path_))
-        adopt_existing(header);
+        adopt(path_, header);
+    else if (std::filesystem::exists(origin))
+        adopt(origin, header);
     else
         assemble_result(path_, header, {}, lock_);
     file_ = std::make_unique<ResultFile>(path_, ResultFile::Mode::write);
 }
 
-void Output::adopt_existing(Header& header) {
-    const ResultFile existing(path_);
+void Output::adopt(const std::string& existing_path, Header& header) {
+    const ResultFile existing(existing_path);
     const Header& stored = existing.header();
     header.experiment.repetitions = std::max(repetitions_asked_, stored.experiment.repetitions);
     const Source source = fit_into(existing, header, sweep_->study().parameters);
@@ -41,7 +43,8 @@ void Output::adopt_existing(Header& header) {
                    with_commas(header.experiment.repetitions), with_commas(repetitions_asked_));
         sweep_ = std::make_shared<const Sweep>(header.experiment);
     }
-    const bool same_shape = to_toml(stored.experiment) == to_toml(header.experiment) &&
+    const bool same_shape = existing_path == path_ &&
+                            to_toml(stored.experiment) == to_toml(header.experiment) &&
                             stored.shard == header.shard && stored.columns.width() == header.columns.width();
     const Progress progress = progress_of(existing);
     if (same_shape && progress.done == progress.total) return;
@@ -52,12 +55,14 @@ void Output::adopt_existing(Header& header) {
 }
 
 std::vector<CellRange> Output::take_new_work() {
+    const std::uint64_t repetitions = file_->experiment().repetitions;
     std::vector<CellRange> fresh = wanted_cells(*file_);
-    for (std::size_t point = 0; point < fresh.size(); ++point) {
-        const std::uint64_t first = std::max(fresh[point].first, taken_up_to_[point]);
-        const std::uint64_t asked_end = point * file_->experiment().repetitions + repetitions_asked_;
-        taken_up_to_[point] = std::max(first, std::min(fresh[point].end(), asked_end));
-        fresh[point] = {first, taken_up_to_[point] - first};
+    for (CellRange& range : fresh) {
+        const std::size_t point = range.first / repetitions;
+        const std::uint64_t first = std::max(range.first, taken_up_to_[point]);
+        taken_up_to_[point] =
+            std::max(first, std::min(range.end(), point * repetitions + repetitions_asked_));
+        range = {first, taken_up_to_[point] - first};
     }
     return missing_cells(*file_, fresh);
 }

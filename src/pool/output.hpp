@@ -15,8 +15,8 @@ Provenance this_build();
 class Output {
 public:
     // Throws InputError, and leaves the file alone, if it holds another experiment or another build's
-    // results.
-    Output(SharedSweep sweep, const std::string& path, Shard shard);
+    // results. A new file starts with the cells of `origin`, if that exists.
+    Output(SharedSweep sweep, const std::string& path, Shard shard, const std::string& origin = "");
 
     const std::string& path() const { return path_; }
     // It has the file's repetitions, where those are more than were asked for.
@@ -29,7 +29,7 @@ public:
     std::vector<CellRange> take_new_work();
 
 private:
-    void adopt_existing(Header& header);
+    void adopt(const std::string& existing_path, Header& header);
 
     std::string path_;
     WriterLock lock_;

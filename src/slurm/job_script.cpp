@@ -48,19 +48,20 @@ std::string directives_of(const Profile& profile, const std::string& name, const
                           const std::string& array) {
     const auto count = [](std::int64_t number) { return number > 0 ? std::to_string(number) : ""; };
     std::vector<std::string> lines;
-    for (const auto& [option, value] :
-         std::initializer_list<std::pair<const char*, std::string>>{{"job-name", name},
-                                                                    {"partition", profile.partition},
-                                                                    {"account", profile.account},
-                                                                    {"qos", profile.qos},
-                                                                    {"nodes", count(profile.nodes)},
-                                                                    {"ntasks", count(profile.ntasks)},
-                                                                    {"time", profile.time},
-                                                                    {"array", array},
-                                                                    {"output", log}})
+    const auto add = [&](const char* option, const std::string& value) {
         if (!value.empty()) lines.push_back(fmt::format("#SBATCH --{}={}", option, directive_value(value)));
-
+    };
+    // The last line wins: the profile's directives may rename the job and its log, but not undo an option.
+    add("job-name", name);
+    add("output", log);
     for (const std::string& directive : profile.directives) lines.push_back("#SBATCH " + directive);
+    add("partition", profile.partition);
+    add("account", profile.account);
+    add("qos", profile.qos);
+    add("nodes", count(profile.nodes));
+    add("ntasks", count(profile.ntasks));
+    add("time", profile.time);
+    add("array", array);
     return join(lines, "\n");
 }
 
@@ -92,7 +93,8 @@ std::string run_script(const Submission& job, const Profile& profile) {
     std::string run = shell_word(job.executable) + " run";
     for (const std::string& experiment : job.experiments) run += " \\\n    " + shell_word(experiment);
     run += " \\\n    -o " + shell_word(array ? job.folder + "/parts/" : job.output);
-    if (array) run += fmt::format(" --shard {}/{}", task, job.shards);
+    if (array)
+        run += fmt::format(" --shard {}/{} \\\n    --from {}", task, job.shards, shell_word(job.output));
     return fill_template(
         run_template,
         {{"directives", directives_of(profile, job.name, log_path(job.folder, array ? "%A_%a" : "%j"),
@@ -110,7 +112,7 @@ std::string merge_script(const Submission& job, const Profile& profile) {
     merges.reserve(job.results.size());
     // A pattern, so that the others are merged even if one shard never started.
     for (std::size_t i = 0; i < job.results.size(); ++i)
-        merges.push_back(fmt::format("{} merge {} -o {}", shell_word(job.executable),
+        merges.push_back(fmt::format("{} merge {} -o {} --finish || status=$?", shell_word(job.executable),
                                      part_word(job, job.experiments[i], "*"), shell_word(job.results[i])));
     return fill_template(
         merge_template,

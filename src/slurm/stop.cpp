@@ -15,12 +15,8 @@ namespace ballast::slurm {
 namespace {
 
 std::atomic<bool> signalled{false};
-std::atomic<bool> terminated{false};
 
-void note_signal(int signal) {
-    signalled = true;
-    if (signal != SIGUSR1) terminated = true;
-}
+void note_signal(int) { signalled = true; }
 
 std::optional<double> seconds_left_in_job() {
     if (job_id().empty()) return std::nullopt;
@@ -60,8 +56,6 @@ void catch_stop_signals() {
 }
 
 bool stop_requested() { return signalled; }
-
-bool termination_requested() { return terminated; }
 
 Deadline::Deadline(std::optional<double> limit) {
     const double now = steady_seconds();

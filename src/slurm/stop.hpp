@@ -9,8 +9,6 @@ namespace ballast::slurm {
 // From here on SIGUSR1, SIGTERM and SIGINT ask for a clean stop instead of ending the process.
 void catch_stop_signals();
 bool stop_requested();
-// By a signal other than SIGUSR1: someone wants the job ended, not continued.
-bool termination_requested();
 
 // When to stop so that everything is saved before the job's end or the user's limit.
 class Deadline {

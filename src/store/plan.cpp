@@ -78,29 +78,35 @@ void decide_own_groups(const ResultFile& file, const Precision& precision, Visit
         visit(groups[group], decide(file, precision, groups[group]));
 }
 
+// Repetitions are dealt to the shards in turns, so all cost the same and more repetitions move none to
+// another shard. The hands grow with what has been dealt, and each point starts with the next shard.
+std::vector<CellRange> dealt_cells(const Experiment& experiment, Shard shard) {
+    constexpr std::uint64_t dealt_over_hand = 16;
+    const std::uint64_t repetitions = experiment.repetitions;
+    std::vector<CellRange> cells;
+    for (std::size_t point = 0; point < experiment.points(); ++point) {
+        const std::uint64_t seat = (shard.index + point) % shard.count;
+        for (std::uint64_t dealt = 0, hand = 0; dealt < repetitions; dealt += hand * shard.count) {
+            hand = shard.count == 1 ? repetitions : 1 + dealt / (dealt_over_hand * shard.count);
+            if (const std::uint64_t start = dealt + seat * hand; start < repetitions)
+                cells.push_back({point * repetitions + start, std::min(hand, repetitions - start)});
+        }
+    }
+    return cells;
+}
+
 }  // namespace
 
 std::vector<CellRange> wanted_cells(const ResultFile& file) {
     const Experiment& experiment = file.experiment();
     const std::uint64_t repetitions = experiment.repetitions;
-    const Shard shard = file.header().shard;
+    if (!experiment.precision) return dealt_cells(experiment, file.header().shard);
     std::vector<CellRange> wanted(experiment.points());
     for (std::size_t point = 0; point < wanted.size(); ++point) wanted[point].first = point * repetitions;
-    if (experiment.precision) {
-        decide_own_groups(file, *experiment.precision,
-                          [&](const std::vector<std::size_t>& group, Decision decision) {
-                              for (const std::size_t point : group)
-                                  wanted[point].count = decision.repetitions;
-                          });
-        return wanted;
-    }
-    // Each shard takes a slice of every point, so all cost the same. The slices rotate, so that a sweep
-    // with fewer repetitions than shards is spread too.
-    for (std::size_t point = 0; point < wanted.size(); ++point) {
-        const std::uint64_t slice = (shard.index + point) % shard.count;
-        const std::uint64_t start = repetitions * slice / shard.count;
-        wanted[point] = {wanted[point].first + start, repetitions * (slice + 1) / shard.count - start};
-    }
+    decide_own_groups(file, *experiment.precision,
+                      [&](const std::vector<std::size_t>& group, Decision decision) {
+                          for (const std::size_t point : group) wanted[point].count = decision.repetitions;
+                      });
     return wanted;
 }
 

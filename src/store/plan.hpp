@@ -8,7 +8,7 @@
 namespace ballast {
 
 // The cells that a file should hold, given its shard and what its data says about precision.
-// One range for each point, in order. It depends on the stored cells alone, not on ranks or timing.
+// The ranges are in order, each within a point. They do not depend on ranks or timing.
 std::vector<CellRange> wanted_cells(const ResultFile& file);
 
 // The parts of `ranges` that are not done, with neighbours joined.

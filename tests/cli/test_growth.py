@@ -84,3 +84,45 @@ def test_merge_refuses_conflicts_and_strangers(probe):
     assert "different experiment" in probe("merge", "a.h5", "-o", "c.h5", status=2).stderr
     assert not list(probe.folder.glob("out.h5*"))
     assert load(probe.folder / "c.h5").attrs["seed"] == 5
+
+
+def test_shards_keep_their_cells_as_repetitions_grow(probe):
+    probe.write("a.toml", SMALL)
+    computed = [
+        int(
+            probe("run", "a.toml", "--shard", f"{shard}/3", "--set", f"repetitions={count}").stderr.split()[1]
+        )
+        for count in (100, 400)
+        for shard in range(3)
+    ]
+    assert (sum(computed[:3]), sum(computed[3:])) == (200, 600)
+    assert max(computed[3:]) <= 1.1 * min(computed[3:])
+
+
+def test_an_arrays_parts_count_until_they_are_merged(probe):
+    probe.run(SMALL, name="a")
+    grow = ["run", "a.toml", "--set", "repetitions=14", "-o", "a.h5.job/parts/", "--from", "a.h5", "--shard"]
+    assert "computed 4 runs" in probe(*grow, "0/2").stderr
+    assert [probe.json("status", "a.h5")[key] for key in ("done", "total")] == [24, 28]
+    assert ",12," in probe("summary", "a.h5", "--csv").stdout
+    parts = probe.folder / "a.h5.job" / "parts"
+    probe("merge", *parts.iterdir(), "-o", "a.h5", "--finish", status=75)
+    assert not list(parts.iterdir())
+    assert load(probe.folder / "a.h5").done.sum() == 24
+
+    probe(*grow, "1/2")
+    (probe.folder / "a.h5").unlink()
+    assert "the seed is 1" in probe("submit", "a.toml", "--set", "seed=2", "--dry-run", status=2).stderr
+
+
+def test_a_path_that_could_be_either_of_two_files_is_refused(probe):
+    probe.write("data.txt", "1")
+    probe.write("inner/data.txt", "2")
+    probe.write("inner/a.toml", 'study = "probe"')
+    assert "could be" in probe("run", "inner/a.toml", "--set", "input=data.txt", status=2).stderr
+
+
+def test_closed_streams_do_not_end_up_in_the_result(probe):
+    probe.run(SMALL, name="a")
+    probe("run", "a.toml", "-o", "b.h5", launcher=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"])
+    assert_same_bits(probe.folder / "a.h5", probe.folder / "b.h5")

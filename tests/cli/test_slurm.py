@@ -92,6 +92,17 @@ def test_an_array_equals_a_single_run_as_submitted_whatever_the_names(probe, slu
     assert load(probe.folder / out).attrs["history"].count("Slurm job") == 3
 
 
+def test_an_array_grows_a_live_result_without_measuring_again(ballast, slurm):
+    text = 'study = "balancing"\nrepetitions = 2\n[parameters]\nbackend = "live"\nnodes = 1\ntasks = 5'
+    before = ballast.run(text, name="a").makespan
+    ballast("submit", "a.toml", "--array", 2, "--set", "repetitions=6")
+    slurm.drain()
+    after = load(ballast.folder / "a.h5")
+    assert after.done.sum() == 6, slurm.logs()
+    assert after.makespan[:2].equals(before)
+    assert not list(ballast.folder.glob("a.h5.job/parts/*"))
+
+
 def test_jobs_requeue_until_done_but_not_for_ever(probe, slurm):
     # Slurm's shortest limit is a minute, so these jobs run side by side.
     def submit(name, repetitions, seconds, *options):
@@ -109,7 +120,9 @@ def test_jobs_requeue_until_done_but_not_for_ever(probe, slurm):
     submit("capped", 10_000, 0.1, "--profile", "once.toml")
     cancelled = submit("cancelled", 10_000, 0.1)
     submit("killed", 200, 0.1)
-    wait_until(lambda: probe.done("cancelled.h5") > 0 and probe.done("killed.h5") > 0)
+    signalled = submit("signalled", 200, 0.1)
+    wait_until(lambda: all(probe.done(f"{name}.h5") > 0 for name in ("cancelled", "killed", "signalled")))
+    slurm("scancel", "--batch", "--signal=TERM", signalled)
     slurm("scancel", cancelled)
     os.kill(int((probe.folder / "killed.h5.lock").read_text().split()[1]), signal.SIGKILL)
     slurm.drain()
@@ -117,6 +130,7 @@ def test_jobs_requeue_until_done_but_not_for_ever(probe, slurm):
     assert probe.done("long.h5") == 1000, log("long")
     assert "stopped by the time limit" in log("long") and "requeueing" in log("long")
     assert probe.done("killed.h5") == 200 and "requeueing" in log("killed")
+    assert probe.done("signalled.h5") == 200 and "requeueing" in log("signalled")
     assert "this attempt stored no run" in log("stuck")
     assert "the limit of 0 requeues" in log("capped")
     assert "requeueing" not in log("cancelled") + log("stuck") + log("capped")
