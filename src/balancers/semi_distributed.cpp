@@ -117,7 +117,12 @@ private:
     const Rules& rules_;
 };
 
-class Member final : public GroupMember<Member, Server, Order, Shortfall> {
+struct Obeyed {
+    Order order;
+    std::uint32_t given;
+};
+
+class Member final : public GroupMember<Member, Server, Order, Shortfall, Obeyed> {
 public:
     using Shared = Rules;
     using GroupMember::on;
@@ -152,6 +157,12 @@ public:
             slave->on_shortfall(context, shortfall);
     }
 
+    void on(Context& context, Obeyed obeyed) {
+        cancel_rest(context, obeyed.order, obeyed.given);
+        reporter_.release(obeyed.order.count, obeyed.given);
+        report(context);
+    }
+
 private:
     std::unique_ptr<Server> make_server(GroupId group) const override {
         return std::make_unique<Server>(rules_, group);
@@ -161,9 +172,12 @@ private:
         std::uint32_t given = 0;
         for (; given < order.count && context.movable() > 0; ++given)
             context.migrate(order.receiver.node, context.take().value(), Assign{order.receiver.group});
-        cancel_rest(context, order, given);
-        reporter_.release(order.count, given);
-        report(context);
+        // A gang's subtasks count as load but cannot move. An answer before they have run would only
+        // bring the order again.
+        if (given < order.count && context.load() > 1)
+            context.after(context.load() * context.cluster().mean_service, Obeyed{order, given});
+        else
+            on(context, Obeyed{order, given});
     }
 
     // n reports make one round of load exchange. Each node counts every nth of its own, out of step.

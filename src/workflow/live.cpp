@@ -52,6 +52,24 @@ void append_content(Bytes& bytes, Index dataset, std::uint64_t offset, std::size
     bytes.resize(end);
 }
 
+// Each transfer and task is charged for its delays too, so a run with many needs longer than the least.
+double fitting_time_scale(const Problem& problem, const Assignment& sites,
+                          const std::vector<Fetch>& fetches) {
+    constexpr double delay = 1e-3;  // when hundreds of transfers start at once
+    constexpr double tolerance = 0.03;
+    constexpr double longest_run = 30;
+    const auto [makespan, cost] = problem.evaluate(sites);
+    if (makespan == 0) return 1;
+    const auto& all = problem.sites();
+    double prices = 0;
+    for (Index t = 0; t < problem.task_count(); ++t)
+        prices += all[sites[t]].price * problem.workflow().tasks[t].parallelism;
+    for (const Fetch& fetch : fetches)
+        prices += all[fetch.from].network_price + all[sites[fetch.task]].network_price;
+    const double needed = cost > 0 ? delay * prices / (tolerance * cost) : 0;
+    return std::clamp(needed, fitted_seconds / makespan, longest_run / makespan);
+}
+
 // Sorted by task. Fits the scale where it is zero.
 std::vector<Fetch> plan_fetches(const Problem& problem, const Assignment& sites, LiveScale& scale) {
     const Workflow& workflow = problem.workflow();
@@ -63,8 +81,7 @@ std::vector<Fetch> plan_fetches(const Problem& problem, const Assignment& sites,
                 fetches.push_back({t, input, from});
                 moved += workflow.datasets[input].size;
             }
-    const double makespan = problem.evaluate(sites).makespan;
-    if (scale.seconds == 0) scale.seconds = makespan > 0 ? fitted_seconds / makespan : 1;
+    if (scale.seconds == 0) scale.seconds = fitting_time_scale(problem, sites, fetches);
     if (scale.bytes == 0 && moved > 0) scale.bytes = fitted_bytes / moved;
     if (moved * scale.bytes > most_live_bytes)
         throw SettingError("data_scale", "\"data_scale\" would send {}, above the limit of {}",

@@ -106,3 +106,31 @@ def test_calibration_prints_parameters_for_the_simulator(ballast):
     assert measured["poll_delay"] >= 1e-4
     result = ballast.run(f'study = "balancing"\nrepetitions = 1\n{printed}\ntasks = 100\n')
     assert numpy.isfinite(result.mean_response).all()
+
+
+@pytest.mark.slow
+def test_a_long_log_is_compressed_live_but_stored_in_its_own_time(ballast):
+    ballast.write("log.swf", "1 0 -1 40 1\n2 60 -1 40 1\n")
+    parameters = 'nodes = 1\nworkload = "trace"\ntrace = "log.swf"\nwork = "sleep"\nper_node = true'
+    result = ballast.run(experiment(parameters, 'backend = ["simulated", "live"]'), ranks=2)
+    assert result.makespan.values.ravel() == pytest.approx([100, 100], rel=0.3)
+    series = xarray.load_dataset(ballast.folder / "experiment.h5", group="series")
+    assert series.node_busy.values.ravel() == pytest.approx([80, 80], rel=0.3)
+
+
+def test_the_default_run_is_long_enough_for_queues_to_settle(ballast):
+    parameters = 'balancer = "none"\nnodes = 300\nmean_service = 1'
+    result = ballast.run(experiment(parameters, "utilization = [0.5, 0.7, 0.9]"))
+    assert result.mean_response.values.ravel() == pytest.approx([2, 10 / 3, 10], rel=0.06)
+    assert not result.overloaded.any()
+
+
+def test_one_overloaded_node_is_reported(ballast):
+    parameters = "nodes = 100\nhot_share = 0.01\ntasks = 200_000"
+    result = ballast.run(experiment(parameters, 'balancer = ["none", "two_choices"]'))
+    assert result.overloaded.values.ravel().tolist() == [1, 0]
+
+
+def test_gangs_make_no_balancer_flood_the_network(ballast):
+    result = ballast.run(experiment("nodes = 16\ngang_size = 4\ntasks = 10000", 'balancer = "all"'))
+    assert (result.control_messages < 50 * 10000).all()

@@ -149,8 +149,10 @@ def row_panels(
 
 def _draw_dots(panel: Axes, means: Floats, half_widths: Floats, looks: list[Look]) -> None:
     half = np.nan_to_num(half_widths)
-    panel.hlines(range(len(looks)), means - half, means + half, colors=[look.color for look in looks])
     for row, (mean, look) in enumerate(zip(means, looks, strict=True)):
+        if np.isnan(mean):
+            continue
+        panel.hlines(row, mean - half[row], mean + half[row], color=look.color)
         panel.plot([mean], [row], **look.point, markersize=5.5)
 
 

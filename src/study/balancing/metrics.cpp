@@ -57,6 +57,20 @@ double load_variance(const Summed& run) {
     return run.loads().empty() ? 0 : sum / static_cast<double>(run.loads().size());
 }
 
+// Whether one node got more work than fits between the arrivals, by more than chance would give any of them.
+// Under heavy tails a single task can do that.
+bool has_overloaded_node(const Summed& run) {
+    const Workload& workload = run.scenario.workload;
+    if (workload.kind != Workload::Kind::poisson || workload.service == Workload::Service::pareto)
+        return false;
+    const double deviations = 1.5 + std::sqrt(2 * std::log(workload.nodes));
+    const double duration = workload.duration();
+    return std::ranges::any_of(run.outcome.nodes, [&](const NodeTotals& node) {
+        return node.busy > duration && node.completed > 0 &&
+               1 - duration / node.busy > deviations * std::sqrt(2 * workload.burstiness / node.completed);
+    });
+}
+
 // Separate queues at a utilization of exactly 1 are left with about 1.1 sqrt(tasks * nodes) tasks when
 // the arrivals end; a system that cannot keep up is left with a share of all tasks.
 double overloaded(const Summed& run) {
@@ -65,7 +79,7 @@ double overloaded(const Summed& run) {
     if (workload.kind == Workload::Kind::burst || workload.kind == Workload::Kind::tree) return 0;
     const double nodes = workload.nodes;
     const double usual = nodes + 1.5 * std::sqrt(static_cast<double>(workload.tasks) * nodes);
-    return static_cast<double>(run.tally.backlog) > usual ? 1 : 0;
+    return static_cast<double>(run.tally.backlog) > usual || has_overloaded_node(run) ? 1 : 0;
 }
 
 const std::vector<Measure>& measures() {
@@ -107,7 +121,8 @@ const std::vector<Measure>& measures() {
         {{"estimate", "1",
           "The last figure that the balancer reported, such as its estimate of the mean load"},
          tallied<&Tally::estimate>},
-        {{"overloaded", "1", "1 if tasks arrived faster than the system could finish them"}, overloaded},
+        {{"overloaded", "1", "1 if tasks arrived faster than the system, or one node, could finish them"},
+         overloaded},
         {{"tasks_lost", "1", "Tasks lost to failures"}, tallied<&Tally::lost>},
         {{"tasks_recovered", "1", "Times that a task was rescued after a failure"},
          tallied<&Tally::recovered>},

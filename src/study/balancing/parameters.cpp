@@ -44,7 +44,7 @@ std::vector<Parameter> workload_parameters() {
                           "Random arrivals, all tasks at time 0, a cluster's log, or a tree of tasks"),
         Parameter::integer(
             "tasks", Role::instance, 0, 0, 100'000'000'000, "1",
-            "How many; 0 for a whole trace, or 100 a node, from 10,000 to 10 million (a burst: 1 million)"),
+            "How many; 0 for a whole trace, or enough for queues to settle, from 10,000 to 10 million"),
         Parameter::real("utilization", Role::instance, 0.7, 0.001, 1000, "1",
                         "poisson: the work that arrives, as a share of what all nodes can do"),
         duration("mean_service", Role::instance, 1e-3, "poisson, burst: a task's mean length at speed 1"),

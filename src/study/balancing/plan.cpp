@@ -7,6 +7,7 @@
 #include "core/file_cache.hpp"
 #include "node/live/live.hpp"
 #include "node/task_pool.hpp"
+#include "study/balancing/parameters.hpp"
 
 namespace ballast::balancing {
 namespace {
@@ -16,6 +17,17 @@ constexpr double simulated_spawn_seconds = 1e-7;
 // Balancers scale their periods by the task length, and would do nothing else if tasks are empty.
 constexpr double time_scale_of_empty_tasks = 1e-5;
 constexpr double long_live_run = 60;
+constexpr std::uint64_t least_tasks_a_node = 100;
+
+// For each node. A queue that starts empty forgets that in about 1 / (1 - sqrt(utilization))^2 task lengths.
+// An overloaded one never settles, however long it runs.
+std::uint64_t tasks_to_settle(double utilization) {
+    constexpr double settling_times = 8;
+    constexpr double most = 1e7;
+    if (utilization >= 1) return least_tasks_a_node;
+    const double slack = 1 - std::sqrt(utilization);
+    return std::clamp<double>(settling_times * utilization / (slack * slack), least_tasks_a_node, most);
+}
 
 NetworkCosts read_network(const Settings& settings) {
     return {settings.real("latency"),   settings.real("latency_between_groups"), settings.real("jitter"),
@@ -80,15 +92,19 @@ void Plan::read_workload() {
         read_tree();
     else
         read_tasks();
-    note_unused("trace", !settings_.text("trace").empty(), "trace");
-    note_unused("tree", settings_.text("tree") != "T1", "uts");
-    note_unused("initial_loads", !settings_.text("initial_loads").empty(), "burst");
+    note_unused("trace", {"trace"});
+    note_unused("tree", {"uts"});
+    note_unused("initial_loads", {"burst"});
+    note_unused("utilization", {"poisson"});
+    note_unused("mean_service", {"poisson", "burst"});
 }
 
-void Plan::note_unused(const char* parameter, bool given, const char* workload) {
-    if (given && settings_.text("workload") != workload)
-        notes_.push_back(
-            fmt::format("\"{}\" is used only in runs with workload = \"{}\"", parameter, workload));
+void Plan::note_unused(const char* parameter, const std::vector<std::string>& workloads) {
+    static const std::vector<Parameter> all = parameters();
+    if (settings_.value(parameter) != named(all, parameter, "parameter").fallback &&
+        std::ranges::count(workloads, settings_.text("workload")) == 0)
+        notes_.push_back(fmt::format("\"{}\" is used only in runs with workload = \"{}\"", parameter,
+                                     join(workloads, "\" or \"")));
 }
 
 void Plan::read_tasks() {
@@ -96,11 +112,12 @@ void Plan::read_tasks() {
     workload.tasks = settings_.integer("tasks");
     const bool burst = settings_.text("workload") == "burst";
     if (workload.tasks == 0) {
-        const std::uint64_t wanted = 100ULL * workload.nodes;
+        const std::uint64_t wanted =
+            workload.nodes * (burst ? least_tasks_a_node : tasks_to_settle(settings_.real("utilization")));
         workload.tasks = std::clamp<std::uint64_t>(wanted, 10'000, burst ? 1'000'000 : 10'000'000);
         if (!burst && workload.tasks < wanted)
             notes_.push_back(
-                fmt::format("by default a run has at most {} tasks, too few for queues to build up on {} "
+                fmt::format("by default a run has at most {} tasks, too few for queues to settle on {} "
                             "nodes; raise \"tasks\" for long-run response times",
                             with_commas(workload.tasks), with_commas(workload.nodes)));
     }
@@ -160,10 +177,12 @@ void Plan::read_trace_jobs() {
     if (workload.time_scale == 0) {
         const bool too_long = live_ && length > long_live_run;
         workload.time_scale = too_long ? 10 / length : 1;
+        hidden_time_scale_ = workload.time_scale;
         if (too_long)
             notes_.push_back(
-                fmt::format("{} lasts {}, so live runs use time_scale = {:.3g}; set it to choose",
-                            printable(path), human_duration(length), workload.time_scale));
+                fmt::format("{} lasts {}, so live runs replay it in 10 s and store their times scaled back; "
+                            "time_scale sets the pace",
+                            printable(path), human_duration(length)));
     }
     workload.mean_service = total * workload.time_scale / static_cast<double>(workload.tasks);
 }

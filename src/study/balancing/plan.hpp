@@ -20,6 +20,8 @@ public:
     bool live() const { return live_; }
     // Roughly how long a run takes, in its own time.
     double duration() const { return common_.work_delay + common_.workload.duration(); }
+    // Below 1 if a long log is compressed unasked, which the stored times must not show.
+    double hidden_time_scale() const { return hidden_time_scale_; }
     const NetworkCosts& network() const { return network_; }
     const std::vector<std::string>& notes() const { return notes_; }
 
@@ -33,7 +35,7 @@ private:
     void read_cluster();
     void read_churn();
     void check_gangs() const;
-    void note_unused(const char* parameter, bool given, const char* workload);
+    void note_unused(const char* parameter, const std::vector<std::string>& workloads);
     std::vector<double> draw_speeds(Key key) const;
 
     Settings settings_;
@@ -43,6 +45,7 @@ private:
     ChurnPlan churn_;
     std::vector<double> speeds_;
     double speed_spread_;
+    double hidden_time_scale_ = 1;
     const BalancerEntry* balancer_;
     std::vector<std::string> notes_;
 };

@@ -15,6 +15,18 @@ LiveOptions live_options(const Settings& settings, const Transport& ranks) {
     return {tasks_compute(settings.text("work"), ranks), settings.real("slice"), settings.real("nap")};
 }
 
+void scale_times_back(const Plan& plan, const Run& run) {
+    const auto restore = [&](const Metric& about, std::span<double> values) {
+        if (about.unit != "s") return;
+        for (double& value : values) value /= plan.hidden_time_scale();
+    };
+    std::size_t next = 0;
+    for (const Metric& metric : metrics()) restore(metric, run.metrics.subspan(next++, 1));
+    next = 0;
+    for (const Series& one : series(plan.settings()))
+        restore(one.metric, run.series.subspan(std::exchange(next, next + one.length), one.length));
+}
+
 void run_once(const Plan& plan, const Run& run) {
     ensure(plan.live() == (run.ranks != nullptr), "a live run has ranks, and a simulated one has none");
     const auto scenario = plan.scenario(run);
@@ -25,6 +37,7 @@ void run_once(const Plan& plan, const Run& run) {
     const Finished finished{*scenario, *outcome, plan.live() && run.ranks->oversubscribed()};
     fill_metrics(finished, run.metrics);
     fill_series(finished, plan.settings(), run.series);
+    if (plan.hidden_time_scale() != 1) scale_times_back(plan, run);
     if (run.details != nullptr) *run.details = details(finished);
 }
 

@@ -15,15 +15,15 @@ namespace {
 std::vector<Parameter> study_parameters() {
     std::vector<Parameter> all = ProblemSource::parameters();
     add_parameters(all, Planner::parameters());
-    add_parameters(all,
-                   {Parameter::integer("pareto_points", Role::method, 0, 0, 10'000, "1",
-                                       "Store up to this many points of the time/cost front with each run"),
-                    Parameter::choice("backend", Role::method, "simulated", {"simulated", "live"},
-                                      "\"live\" also executes the schedule, with one rank for each site"),
-                    Parameter::real("time_scale", Role::method, 0, 0, 1e6, "1",
-                                    "Live: real seconds for one unit of model time; 0 makes a run last 2 s"),
-                    Parameter::real("data_scale", Role::method, 0, 0, 1e12, "1",
-                                    "Live: real bytes for one unit of size; 0 makes a run send 16 MB")});
+    add_parameters(
+        all, {Parameter::integer("pareto_points", Role::method, 0, 0, 10'000, "1",
+                                 "Store up to this many points of the time/cost front with each run"),
+              Parameter::choice("backend", Role::method, "simulated", {"simulated", "live"},
+                                "\"live\" also executes the schedule, with one rank for each site"),
+              Parameter::real("time_scale", Role::method, 0, 0, 1e6, "1",
+                              "Live: real seconds for one unit of model time; 0 makes a run last 2 to 30 s"),
+              Parameter::real("data_scale", Role::method, 0, 0, 1e12, "1",
+                              "Live: real bytes for one unit of size; 0 makes a run send 16 MB")});
     return all;
 }
 

@@ -297,7 +297,7 @@ TEST_CASE("a trace is replayed with its own times") {
         study.notes(settings_from(study.parameters, {"workload=trace", "backend=live", "trace=" + path}));
     REQUIRE(notes.size() == 2);
     CHECK_THAT(notes[0], Says("skipped 1 "));
-    CHECK_THAT(notes[1], Says("time_scale = 0.0952"));
+    CHECK_THAT(notes[1], Says("replay it in 10 s"));
 }
 
 TEST_CASE("every job of the NASA log is run") {

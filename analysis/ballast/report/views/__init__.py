@@ -23,11 +23,12 @@ def _all_series(sweep: Sweep) -> list[Plot]:
 
 _BALANCE = ("beta", "alpha_before", "alpha_after_worst", "alpha_after_mean", "peak_load", "feasible")
 _RECOVERY = ("failover_time", "lost_work", "alpha_before", "alpha_after_worst", "peak_load", "processes_lost")
+_SCHEDULE = ("utility", "makespan", "cost", "measured_makespan", "measured_cost", "gap", "feasible")
 _VIEWS = {
     "placement": StudyViews(lambda _: _BALANCE, placement.plots),
     "min_nodes": StudyViews(lambda sweep: list(sweep.result.metrics), placement.failure_loads),
     "failover": StudyViews(lambda _: _RECOVERY, placement.failover_plots),
-    "workflow": StudyViews(lambda _: ("utility", "makespan", "cost", "gap", "feasible"), workflow.plots),
+    "workflow": StudyViews(lambda _: _SCHEDULE, workflow.plots),
     "balancing": StudyViews(balancing.main_metrics, balancing.plots),
 }
 

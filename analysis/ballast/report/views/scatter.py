@@ -43,7 +43,8 @@ def _scatter(
 ) -> Figure:
     """Each group's rows are x, y and their half-widths. `line` is drawn under them, and named `guide`."""
     figure, (panel,) = canvas.panels(1, size=(3.9, 3.3))
-    for _, look, (x, y, x_half, y_half) in groups:
+    for _, look, values in groups:
+        x, y, x_half, y_half = values[:, ~np.isnan(values[:2]).any(axis=0)]
         across, up = np.nan_to_num(x_half), np.nan_to_num(y_half)
         panel.hlines(y, x - across, x + across, color=look.color, linewidth=0.8, alpha=0.6)
         panel.vlines(x, y - up, y + up, color=look.color, linewidth=0.8, alpha=0.6)
@@ -81,7 +82,9 @@ def trade_off(
     )
     caption = f"{topic}. Points are means{f' at each {over.name}' if over else ''}, with 95% confidence"
     caption += f" intervals; no point beats one on the front in both.{sweep.held(sweep.hue, over)}"
-    return [Plot(name, caption, lambda: _scatter((x.label, y.label), groups, "Pareto front", stairs))]
+    return [
+        Plot(name, caption, lambda: _scatter((x.label, y.label), groups, "Pareto front of these", stairs))
+    ]
 
 
 def live_against_simulated(sweep: Sweep, metric: str) -> list[Plot]:
