@@ -1,5 +1,7 @@
 #include "cli/parts.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
@@ -34,6 +36,14 @@ void refuse_mixed_results(const Header& header, const std::vector<Source>& sourc
     if (std::all_of(sources.begin(), sources.end(), same_build)) return;
     const auto sweep = std::make_shared<const Sweep>(header.experiment);
     for (const Source& part : sources) recompute_some_cells(sweep, part, false);
+}
+
+// All parts are open at once, and an array may have more than the usual limit of 1,024.
+void allow_many_open_files() {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 class TemporaryFolder {
@@ -73,6 +83,7 @@ std::vector<std::string> array_parts(const std::string& result) {
 
 void merge_parts(const std::vector<std::string>& parts, const std::string& result) {
     std::signal(SIGXFSZ, SIG_IGN);
+    allow_many_open_files();
     std::deque<ResultFile> files;
     for (const std::string& part : parts) files.emplace_back(part);
     const std::string path = prepare_output_path(result);

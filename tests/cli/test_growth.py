@@ -68,7 +68,7 @@ def test_merged_shards_equal_a_single_run(probe, shards, count):
     assert probe.json("status", parts[0])["complete"]
     probe("merge", parts[0], "-o", "all.h5")
     assert not probe.json("status", "all.h5")["complete"]
-    probe("merge", *parts[1:], "-o", "all.h5")
+    probe("merge", *parts[1:], "-o", "all.h5", launcher=["prlimit", "--nofile=20:"])
     assert_same_bits(probe.folder / "a.h5", probe.folder / "all.h5")
 
 
