@@ -47,7 +47,9 @@ class Slurm:
 def slurm(cluster, probe, ballast):
     probe.environment = ballast.environment = cluster
     probe.write("data.txt", "1")
-    return Slurm(cluster, probe.folder)
+    slurm = Slurm(cluster, probe.folder)
+    yield slurm
+    slurm("scancel", "--partition=local")  # so that the next test does not wait for a failed one's jobs
 
 
 def job_of(submission):
